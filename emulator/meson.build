@@ -1,0 +1,22 @@
+# A libcuda.so.1 that runs the kernels on the CPU. Choose it with LD_LIBRARY_PATH; control.h lists its switches.
+emulator = shared_library(
+  'cuda',
+  'control.cpp',
+  'copies.cpp',
+  'devices.cpp',
+  'errors.cpp',
+  'kernels.cpp',
+  'launch.cpp',
+  'memory.cpp',
+  'modules.cpp',
+  'state.cpp',
+  'streams.cpp',
+  soversion: '1',
+  include_directories: root_inc,
+  dependencies: [ffnvcodec_dep, dependency('threads')],
+  gnu_symbol_visibility: 'hidden',
+  # Contraction would change the bytes. Kernels read thread-local state at every access.
+  cpp_args: ['-ffp-contract=off', '-ftls-model=initial-exec'],
+  # Stays loaded after dlclose, to keep its counts and to report leaks at exit.
+  link_args: ['-Wl,-z,nodelete'],
+)

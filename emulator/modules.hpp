@@ -1,0 +1,16 @@
+#pragma once
+
+#include "emulator/machine.hpp"
+#include "emulator/state.hpp"
+
+namespace pixfuse::emulator {
+
+// A kernel of a loaded module.
+struct Function : Object {
+    Kernel kernel = nullptr;
+    std::vector<int> constants;
+    unsigned max_threads = 1024;
+    [[nodiscard]] const char *kind() const override { return "function"; }
+};
+
+} // namespace pixfuse::emulator
