@@ -354,6 +354,85 @@ PIXFUSE_API pixfuse_status pixfuse_convert(pixfuse_context *context, const pixfu
                                            const pixfuse_planes *src, const pixfuse_planes *dst, void *stream,
                                            pixfuse_error *error);
 
+/* ---- Drawing a cursor (docs/cursor.md) ---- */
+
+/* The most pixels on either side of a cursor's shape. */
+#define PIXFUSE_CURSOR_MAX_SIZE 1024
+#define PIXFUSE_CURSOR_MAX_RINGS 6
+
+/* Colours are 8-bit sRGB, named in byte order. */
+typedef enum pixfuse_cursor_format PIXFUSE_INT {
+    PIXFUSE_CURSOR_BGRA_PREMUL, /* XFixes, Xcursor files, KMS planes */
+    PIXFUSE_CURSOR_RGBA_PREMUL, /* PipeWire, as a rule */
+    PIXFUSE_CURSOR_BGRA,        /* straight alpha */
+    PIXFUSE_CURSOR_RGBA,
+    PIXFUSE_CURSOR_MONO,        /* `height` rows of AND bits, then as many of XOR bits; the top bit is leftmost */
+    PIXFUSE_CURSOR_MASKED_BGRA, /* alpha 0 replaces the picture's colour, and any other XORs it */
+} pixfuse_cursor_format;
+
+/* A cursor's pixels, in host memory. */
+typedef struct pixfuse_cursor_shape {
+    pixfuse_cursor_format format;
+    int width, height;
+    const void *data;
+    ptrdiff_t pitch; /* bytes from one row to the next; 0 means tightly packed */
+    int reserved[4];
+} pixfuse_cursor_shape;
+
+typedef enum pixfuse_cursor_interp PIXFUSE_INT {
+    PIXFUSE_CURSOR_BILINEAR,
+    PIXFUSE_CURSOR_NEAREST,
+    PIXFUSE_CURSOR_BICUBIC,
+} pixfuse_cursor_interp;
+
+/* A disc or ring under the cursor, in the picture's pixels. It is not drawn if its radius or alpha is 0. */
+typedef struct pixfuse_cursor_ring {
+    double x, y;
+    float radius;  /* of the outer edge */
+    float width;   /* 0 fills the disc */
+    float rgba[4]; /* sRGB and straight alpha, 0 to 1 */
+} pixfuse_cursor_ring;
+
+/* Where and how to draw. Pixel (i, j) covers i to i + 1 and j to j + 1, in the picture and in the shape. */
+typedef struct pixfuse_cursor_state {
+    double x, y;         /* the hotspot in the picture; it may be fractional, or outside */
+    double hot_x, hot_y; /* the hotspot in the shape */
+    /* Scales, turns or flips: a step (u, v) in the shape is (t[0] u + t[1] v, t[2] u + t[3] v) in the picture.
+     * All 0 means unchanged. It may shrink or enlarge by up to 1024. */
+    double transform[4];
+    pixfuse_cursor_interp interp;
+    float transparency; /* of the shape: 0 is opaque, and 1 leaves only the rings */
+    float white;        /* on PQ and HLG, in nits, up to 10000; 0 means 203 */
+    int keep_colors;    /* the shape already has the picture's transfer and primaries */
+
+    int clip_x, clip_y, clip_w, clip_h;                  /* draw only here; a size of 0 reaches the edge */
+    pixfuse_cursor_ring rings[PIXFUSE_CURSOR_MAX_RINGS]; /* the first lies lowest */
+
+    int reserved[8];
+} pixfuse_cursor_state;
+
+/* Holds one shape, on the host and on the device. It serves one thread and one stream at a time. */
+typedef struct pixfuse_cursor pixfuse_cursor;
+
+/* The new cursor has no shape. Destroy it before its context. */
+PIXFUSE_API pixfuse_status pixfuse_cursor_create(pixfuse_context *context, pixfuse_cursor **cursor,
+                                                 pixfuse_error *error);
+/* Copies the pixels, so call it only when they change. After a failure the cursor keeps its old shape. */
+PIXFUSE_API pixfuse_status pixfuse_cursor_set_shape(pixfuse_cursor *cursor, const pixfuse_cursor_shape *shape,
+                                                    pixfuse_error *error);
+/* Checks the arguments of a draw, and sets `*touches` to 0 if it would leave the picture as it is. */
+PIXFUSE_API pixfuse_status pixfuse_cursor_touches(const pixfuse_cursor *cursor, const pixfuse_desc *desc,
+                                                  const pixfuse_cursor_state *state, int *touches,
+                                                  pixfuse_error *error);
+/* Queues one launch on `stream`. If `src` is NULL, it draws on `dst` in place. Otherwise `dst` becomes a copy of `src`
+ * with the cursor on it. The first draw after a change of shape, transfer, primaries or white also uploads the shape;
+ * the others neither allocate nor wait. Takes any integer format but Bayer, RGB210 and surfaces. */
+PIXFUSE_API pixfuse_status pixfuse_cursor_draw(pixfuse_cursor *cursor, const pixfuse_desc *desc,
+                                               const pixfuse_cursor_state *state, const pixfuse_planes *src,
+                                               const pixfuse_planes *dst, void *stream, pixfuse_error *error);
+/* NULL is ignored. */
+PIXFUSE_API void pixfuse_cursor_destroy(pixfuse_cursor *cursor);
+
 #ifdef __cplusplus
 }
 #endif
