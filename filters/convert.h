@@ -1,0 +1,138 @@
+/* The filter behind scale_cuda and tonemap_cuda, which differ only in their options. */
+#ifndef PIXFUSE_FILTERS_CONVERT_H
+#define PIXFUSE_FILTERS_CONVERT_H
+
+#include "frames.h"
+
+#include "libavfilter/filters.h"
+#include "libavutil/eval.h"
+
+#define ROTATE_AUTO (-1)
+
+/* The rows that both option tables have for the curves. */
+// clang-format off
+#define TONEMAP_VALUES \
+    VALUE("bt2390", "BT.2390's roll-off, which leaves midtones alone", PIXFUSE_TONEMAP_BT2390, "tonemap"), \
+    VALUE("hable", "filmic: darker, with more highlight detail", PIXFUSE_TONEMAP_HABLE, "tonemap"), \
+    VALUE("mobius", "unchanged up to 0.3 of white, then compressed", PIXFUSE_TONEMAP_MOBIUS, "tonemap"), \
+    VALUE("reinhard", "compressed throughout", PIXFUSE_TONEMAP_REINHARD, "tonemap"), \
+    VALUE("clip", "unchanged up to white, then cut off", PIXFUSE_TONEMAP_CLIP, "tonemap")
+// clang-format on
+
+enum { CROP_X, CROP_Y, CROP_W, CROP_H, CROP_COUNT };
+
+/* What the user asked for. */
+typedef struct ConvertOptions {
+    char *w, *h; /* NULL keeps the size */
+    int force_original_aspect_ratio, force_divisible_by, reset_sar;
+    char *crop[CROP_COUNT];
+    int fit;    /* pixfuse_fit */
+    int rotate; /* degrees, or ROTATE_AUTO */
+    int hflip, vflip;
+    int interl; /* -1 follows each frame's flag */
+
+    int format;   /* AVPixelFormat; NONE keeps the input's */
+    Tags in, out; /* where set, they beat the frame's and the link's */
+    int passthrough;
+
+    /* The fields that do not depend on the frame. */
+    pixfuse_config config;
+} ConvertOptions;
+
+/* The part of a frame that its crop fields leave, and the moment. */
+typedef struct Visible {
+    int x, y, w, h;
+    AVRational sar;
+    double n, t;
+} Visible;
+
+/* Everything about an input frame that its conversion depends on. It has no padding, so that memcmp compares it. */
+typedef struct Source {
+    double crop[CROP_COUNT]; /* within the whole frame */
+    double peak;             /* nits; 0 if unknown */
+    int format, width, height;
+    AVRational sar;
+    int rotate, hflip, vflip;
+    int crop_moves;
+    int interlaced, premultiplied, dolby_vision_5;
+    Tags tags;
+    int unused;
+} Source;
+
+/* What becomes of such a frame. */
+typedef struct Conversion {
+    pixfuse_config config;
+    double transform[6];
+    Tags tags;
+    AVRational sar;
+    int keeps_samples;  /* the frame may be passed on */
+    int keeps_geometry; /* every pixel stays in its place */
+    int keeps_framing;  /* the picture is not cropped, padded or turned */
+    int keeps_coding;   /* matrix and range */
+    int keeps_light;    /* transfer and primaries */
+    int keeps_alpha;
+    int pads; /* with the fill colour */
+} Conversion;
+
+/* The start of both filters' private data. */
+typedef struct Convert {
+    const AVClass *class;
+    ConvertOptions options;
+
+    AVExpr *crop[CROP_COUNT];
+    AVBufferRef *pool; /* of the output link; the input's own if frames may be passed on */
+    AVFrame *spare;    /* empty between frames */
+    pixfuse_context *context;
+    pixfuse_plan *plan;
+
+    Visible visible; /* of the last frame, or of the link */
+    Source source;   /* of the last frame; its width is 0 when `conversion` is not valid */
+    Conversion conversion;
+    int plan_is_current;
+    int plan_log_level;
+    int crop_has_moved;
+    const int32_t *link_matrix; /* stands in for a frame's display matrix; may be NULL */
+    int link_is_turned, warned_of_turn;
+} Convert;
+
+/* ---- convert.c: the filter's life ---- */
+
+int ff_convert_init(AVFilterContext *ctx);
+void ff_convert_uninit(AVFilterContext *ctx);
+int ff_convert_filter_frame(AVFilterLink *inlink, AVFrame *frame);
+extern const AVFilterPad ff_convert_outputs[1];
+
+/* ---- convert_color.c: formats and tags ---- */
+
+/* Any input; the output link carries `matrix` and `range` where they are set. */
+int ff_convert_negotiate(AVFilterFormatsConfig *in, AVFilterFormatsConfig *out, int matrix, int range);
+/* Fills in `src` and `dst` of the configuration, or refuses a format or a tag. */
+int ff_convert_describe(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, pixfuse_config *config);
+/* Refuses tags that the finished configuration acts on and has no formula for. Then resolves it, and tags the output.
+ */
+int ff_convert_resolve(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, Conversion *conversion);
+/* Tells later filters the tags that RGB gets when it becomes YUV, which negotiation could not know. */
+void ff_convert_tag_link(AVFilterLink *outlink, const Source *source, enum AVPixelFormat format, const Tags *tags);
+
+/* ---- convert_geometry.c: size, crop, turn and aspect ---- */
+
+int ff_convert_parse_crop(AVFilterContext *ctx, int which, const char *text, AVExpr **expression);
+/* Each fills in the size, crop, turn and SAR of `source`. */
+int ff_convert_link_geometry(AVFilterContext *ctx, Source *source);
+int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source *source);
+/* Sets the output link's size. */
+int ff_convert_size_link(AVFilterContext *ctx, const Source *source);
+/* Fills in the geometry of a conversion whose pictures are described. */
+int ff_convert_place(AVFilterContext *ctx, const Source *source, Conversion *conversion);
+int ff_convert_command(AVFilterContext *ctx, const char *command, const char *argument, char *reply, int reply_size,
+                       int flags);
+
+/* ---- convert_side_data.c ---- */
+
+/* Fills in the peak and the Dolby Vision profile of `source`. */
+void ff_convert_read_side_data(const ConvertOptions *options, const AVFrame *frame, Source *source);
+/* Each removes what the conversion has made untrue. */
+void ff_convert_prune_frame(const ConvertOptions *options, const Conversion *conversion, AVFrame *frame);
+void ff_convert_prune_link(const ConvertOptions *options, const Conversion *conversion, AVFilterLink *link);
+
+#endif

@@ -1,0 +1,55 @@
+/* FFmpeg's frames, tags and errors in pixfuse's terms. */
+#ifndef PIXFUSE_FILTERS_FRAMES_H
+#define PIXFUSE_FILTERS_FRAMES_H
+
+#include <pixfuse.h>
+
+#include "libavfilter/avfilter.h"
+#include "libavutil/frame.h"
+#include "libavutil/hwcontext.h"
+
+typedef enum Tag { TAG_MATRIX, TAG_RANGE, TAG_CHROMA_LOC, TAG_TRANSFER, TAG_PRIMARIES, TAG_COUNT } Tag;
+
+/* A picture's colour description, in FFmpeg's values. */
+typedef struct Tags {
+    int of[TAG_COUNT];
+} Tags;
+
+Tags ff_pixfuse_get_tags(const AVFrame *frame);
+void ff_pixfuse_set_tags(AVFrame *frame, const Tags *tags);
+
+/* pixfuse's value for FFmpeg's: 0 if that is unspecified, or one that pixfuse has no formula for. */
+int ff_pixfuse_tag_from_av(Tag tag, int av_value);
+/* FFmpeg's value for pixfuse's. */
+int ff_pixfuse_tag_to_av(Tag tag, int value);
+/* False for FFmpeg's "unspecified" and "reserved", and for an option's -1. */
+int ff_pixfuse_tag_is_set(Tag tag, int av_value);
+const char *ff_pixfuse_tag_name(Tag tag, int av_value);
+
+/* The format is NONE if pixfuse lacks it. */
+pixfuse_desc ff_pixfuse_desc(enum AVPixelFormat format, int width, int height, const Tags *tags);
+pixfuse_planes ff_pixfuse_planes(const AVFrame *frame);
+
+/* Logs the message, and gives the AVERROR. */
+int ff_pixfuse_error(AVFilterContext *ctx, const pixfuse_error *error);
+
+/* The frames context of the filter's first input. NULL, after a message, if it has none. */
+AVBufferRef *ff_pixfuse_input_pool(AVFilterContext *ctx);
+/* Refuses a frame that is not in the CUDA context, and on the stream, of `pool`. */
+int ff_pixfuse_check_frame(AVFilterContext *ctx, const AVFrame *frame, const AVBufferRef *pool);
+
+/* The CUstream that orders all work on the pool's frames. */
+void *ff_pixfuse_stream(const AVBufferRef *pool);
+int ff_pixfuse_context_create(AVFilterContext *ctx, const AVBufferRef *pool, pixfuse_context **context);
+
+/* Makes a pool on the device of `sibling`, with no padding rows. */
+int ff_pixfuse_pool_create(AVFilterContext *ctx, const AVBufferRef *sibling, enum AVPixelFormat format, int width,
+                           int height, AVBufferRef **pool);
+/* Gives the empty `frame` a buffer of the pool's size. */
+int ff_pixfuse_pool_get(AVFilterContext *ctx, AVBufferRef *pool, AVFrame *frame);
+/* Exchanges two frames' buffers, sizes and pools, which costs less than copying their properties. */
+void ff_pixfuse_swap_pictures(AVFrame *a, AVFrame *b);
+
+static inline AVHWFramesContext *ff_pixfuse_frames(const AVBufferRef *pool) { return (AVHWFramesContext *)pool->data; }
+
+#endif
