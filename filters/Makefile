@@ -1,0 +1,12 @@
+# FFmpeg's libavfilter/Makefile includes this. Each family of filters lists its objects in a .mak file beside it.
+
+ifdef CONFIG_LIBPIXFUSE
+OBJS += pixfuse/link.o pixfuse/upload.o
+include $(wildcard $(SRC_PATH)/libavfilter/pixfuse/*.mak)
+STOCK_SCALE_CUDA = $(CONFIG_SCALE_CUDA_STOCK_FILTER)
+else
+STOCK_SCALE_CUDA = $(CONFIG_SCALE_CUDA_FILTER)
+endif
+
+clean::
+	$(RM) $(CLEANSUFFIXES:%=libavfilter/pixfuse/%)

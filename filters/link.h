@@ -1,0 +1,28 @@
+/* What the filters before a link know about its frames, and the link itself does not say. */
+#ifndef PIXFUSE_FILTERS_LINK_H
+#define PIXFUSE_FILTERS_LINK_H
+
+#include "config.h"
+
+#include "libavfilter/avfilter.h"
+
+/* True for scale_cuda and tonemap_cuda. */
+int ff_filter_is_converter(const AVFilterContext *filter);
+
+/* False for a list that is not yet declared. */
+int ff_formats_contain(const AVFilterFormats *list, int format);
+
+/* The size of the picture that an earlier `crop` left visible on a CUDA link; else the link's own size. */
+void ff_link_visible_size(AVFilterLink *link, int *width, int *height);
+
+/* The nine numbers of the display matrix that the link's frames will carry, or NULL if none is known. */
+const int32_t *ff_link_display_matrix(const AVFilterLink *link);
+
+#if CONFIG_LIBPIXFUSE
+/* During negotiation: scale_cuda if it is built in and the link can only carry CUDA frames, else NULL. */
+const AVFilter *ff_link_cuda_converter(const AVFilterLink *link);
+#else
+#define ff_link_cuda_converter(link) NULL
+#endif
+
+#endif

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# What every script here needs. Progress goes to stderr, since stdout may be carrying video.
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../.." && pwd)
+
+say() { printf 'pixfuse: %s\n' "$*" >&2; }
+die() {
+    say "$@"
+    exit 1
+}
+
+# Prints the comment at the top of the running script.
+usage() { sed -n '2,/^[^#]/s/^# \?//p' "$0"; }
+
+# Prints "gpu" if the loader finds a CUDA driver, else "emulator". PIXFUSE_DEVICE overrides.
+choose_device() {
+    case ${PIXFUSE_DEVICE:-} in
+    gpu | emulator) echo "$PIXFUSE_DEVICE" ;;
+    '') if [[ $(LD_PRELOAD=libcuda.so.1 /bin/sh -c : 2>&1) ]]; then echo emulator; else echo gpu; fi ;;
+    *) die "PIXFUSE_DEVICE is '$PIXFUSE_DEVICE'; it must be gpu or emulator" ;;
+    esac
+}
+
+# run_logged LOG COMMAND...: keeps a command's output in LOG, and shows its end if the command fails.
+run_logged() {
+    local log=$1
+    shift
+    "$@" >"$log" 2>&1 </dev/null && return
+    tail -n 40 "$log" >&2
+    die "$1 failed; all of its output is in $log"
+}
+
+# need WHAT:PACKAGE...: installs the Debian packages of whatever is missing.
+# WHAT is a command, a pkg-config name with .pc after it, or a path that may hold wildcards.
+need() {
+    local item what missing=() as_root=()
+    for item; do
+        what=${item%:*}
+        case $what in
+        *.pc) pkg-config --exists "${what%.pc}" 2>/dev/null ;;
+        /*) compgen -G "$what" >/dev/null ;;
+        *) command -v "$what" >/dev/null ;;
+        esac || missing+=("${item##*:}")
+    done
+    ((${#missing[@]})) || return 0
+    command -v apt-get >/dev/null || die "install these (by their Debian names), then run this again: ${missing[*]}"
+    if ((EUID)); then
+        command -v sudo >/dev/null || die "run this as root, then try again: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "about to install with apt-get: ${missing[*]}"
+    # One stale third-party source fails the update, and need not stop the install.
+    "${as_root[@]}" apt-get -qq update >&2 </dev/null || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+        die "apt-get could not install: ${missing[*]}"
+}
