@@ -4,6 +4,7 @@
 
 #include "libavfilter/formats.h"
 #include "libavutil/opt.h"
+#include "libavutil/pixdesc.h"
 
 #define MATRIX_BYTES (9 * sizeof(int32_t))
 
@@ -27,6 +28,20 @@ const AVFilter *ff_link_cuda_converter(const AVFilterLink *link)
         ff_formats_contain(taken, AV_PIX_FMT_CUDA) && (given->nb_formats == 1 || taken->nb_formats == 1))
         return avfilter_get_by_name("scale_cuda");
     return NULL;
+}
+
+int ff_link_check_upload(const AVFilterLink *link, void *log)
+{
+    const AVFilterFormats *given = link->incfg.formats, *taken = link->outcfg.formats;
+    if (link->type != AVMEDIA_TYPE_VIDEO || !ff_formats_contain(taken, AV_PIX_FMT_CUDA) || taken->nb_formats != 1 ||
+        !given || !given->nb_formats || ff_formats_contain(given, AV_PIX_FMT_CUDA))
+        return 0;
+    av_log(log, AV_LOG_ERROR,
+           "'%s' takes CUDA frames, but '%s' gives %s%s: put hwupload_cuda between them, or decode with "
+           "-hwaccel cuda -hwaccel_output_format cuda\n",
+           link->dst->name, link->src->name, given->nb_formats > 1 ? "formats such as " : "",
+           av_get_pix_fmt_name(given->formats[0]));
+    return AVERROR(ENOSYS);
 }
 
 /* A filter that keeps the size copies the crop fields with the frame's other properties. Ours apply them instead. */

@@ -21,7 +21,10 @@ const int32_t *ff_link_display_matrix(const AVFilterLink *link);
 #if CONFIG_LIBPIXFUSE
 /* During negotiation: scale_cuda if it is built in and the link can only carry CUDA frames, else NULL. */
 const AVFilter *ff_link_cuda_converter(const AVFilterLink *link);
+/* During negotiation: refuses a link that has to bring software frames to a filter of CUDA frames. */
+int ff_link_check_upload(const AVFilterLink *link, void *log);
 #else
+#define ff_link_check_upload(link, log) 0
 #define ff_link_cuda_converter(link) NULL
 #endif
 

@@ -21,14 +21,17 @@ choose_device() {
     esac
 }
 
-# run_logged LOG COMMAND...: keeps a command's output in LOG, and shows its end if the command fails.
-run_logged() {
-    local log=$1
-    shift
-    "$@" >"$log" 2>&1 </dev/null && return
-    tail -n 40 "$log" >&2
-    die "$1 failed; all of its output is in $log"
+# differs FILE TEXT
+differs() { [[ ! -f $1 || $(<"$1") != "$2" ]]; }
+
+# fail_with_log LOG COMMAND
+fail_with_log() {
+    tail -n 40 "$1" >&2
+    die "$2 failed; all of its output is in $1"
 }
+
+# run_logged LOG COMMAND...: keeps a command's output in LOG, and shows its end if the command fails.
+run_logged() { "${@:2}" >"$1" 2>&1 </dev/null || fail_with_log "$1" "$2"; }
 
 # need WHAT:PACKAGE...: installs the Debian packages of whatever is missing.
 # WHAT is a command, a pkg-config name with .pc after it, or a path that may hold wildcards.
@@ -54,4 +57,18 @@ need() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install --no-install-recommends "${missing[@]}" >&2 </dev/null ||
         die "apt-get could not install: ${missing[*]}"
+}
+
+# build_everything [OPTION...]: FFmpeg, then the tests, examples and benchmark against it. Sets the tests' environment.
+build_everything() {
+    local dir
+    dir=$("$root/scripts/build-ffmpeg" "${@:---again}") || exit
+    # shellcheck source=/dev/null
+    . "$dir/env"
+    say "building the tests"
+    if differs "$PIXFUSE_BUILD/libav-path" "$PKG_CONFIG_PATH"; then
+        run_logged "$dir/meson.log" meson configure "$PIXFUSE_BUILD" -Dlibav=enabled "-Dpkg_config_path=$PKG_CONFIG_PATH"
+        echo "$PKG_CONFIG_PATH" >"$PIXFUSE_BUILD/libav-path"
+    fi
+    run_logged "$dir/ninja.log" ninja -C "$PIXFUSE_BUILD" -j "${JOBS:-$(nproc)}"
 }
