@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Runs test suites and adds up their results. Needs common.sh.
+# Runs test suites and adds up their results. Needs common.sh, and pipefail.
 # A suite is the program tests/NAME/run. It prints "PASS name", "FAIL name: why" or "SKIP name: why" for each test.
 
 passed=0 failed=0 skipped=0 failures=()
@@ -22,8 +22,9 @@ record_failure() {
 # run_suite LABEL LOG COMMAND...: shows all but the passes, which VERBOSE=1 shows too.
 run_suite() {
     local label=$1 log=$2 status=0 start=$SECONDS pass fail skip
-    "${@:3}" >"$log" 2>&1 </dev/null || status=$?
-    if [[ ${VERBOSE:-} ]]; then cat "$log"; else grep -av '^PASS ' "$log" || true; fi
+    local hide='/^PASS /d'
+    [[ ! ${VERBOSE:-} ]] || hide=''
+    "${@:3}" 2>&1 </dev/null | tee "$log" | sed -u "$hide" || status=$?
     pass=$(grep -ac '^PASS ' "$log") || true
     fail=$(grep -ac '^FAIL ' "$log") || true
     skip=$(grep -ac '^SKIP ' "$log") || true
@@ -39,7 +40,7 @@ run_suite() {
 
 # Prints the closing lines, and fails if any test did.
 summarise() {
-    ((!failed)) || printf '%s\n' '== failures' "${failures[@]}"
+    ((!failed)) || printf '== %s\n' "${failures[@]}"
     ((!skipped)) || echo "$skipped skipped"
     echo "$passed passed, $failed failed"
     ((!failed))
