@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # common.sh sets root
 # Downloads FFmpeg and nv-codec-headers, and checks them against pinned checksums. Needs common.sh.
 
 downloads=${PIXFUSE_DOWNLOADS:-${XDG_CACHE_HOME:-$HOME/.cache}/pixfuse}

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # common.sh sets root
 # Runs test suites and adds up their results. Needs common.sh, and pipefail.
 # A suite is the program tests/NAME/run. It prints "PASS name", "FAIL name: why" or "SKIP name: why" for each test.
 
