@@ -21,7 +21,7 @@ bool parse(std::string_view text, T &number)
 
 State::State()
 {
-    for (const char *name : {"FAIL", "MEMORY", "DEVICES", "CAPABILITY", "DRIVER", "STRICT", "TRACE"}) {
+    for (const char *name : {"FAIL", "MEMORY", "DEVICES", "CAPABILITY", "DRIVER", "STRICT", "EXPECT", "TRACE"}) {
         const char *value = std::getenv((std::string("PIXFUSE_EMULATOR_") + name).c_str());
         if (value && *value && !set(name, value)) {
             (void)std::fprintf(stderr, "pixfuse emulator: cannot use PIXFUSE_EMULATOR_%s=%s\n", name, value);
@@ -45,9 +45,9 @@ bool State::set(std::string_view name, std::string_view value)
         settings.trace = std::fopen(std::string(value).c_str(), "we");
         return settings.trace != nullptr;
     }
-    if (name == "STRICT") {
-        settings.strict = value == "1";
-        return settings.strict || value == "0";
+    if (name == "STRICT" || name == "EXPECT") {
+        (name == "STRICT" ? settings.strict : settings.expect) = value == "1";
+        return value == "0" || value == "1";
     }
     return (name == "MEMORY" && parse(value, settings.memory)) ||
            (name == "DEVICES" && parse(value, settings.devices)) ||

@@ -95,6 +95,8 @@ CUresult call(std::string_view name, int traits, const std::function<void()> &bo
 
 void report_misuse(const std::string &what)
 {
+    if (state().settings.expect)
+        return count("expected");
     count("misuses");
     say(what);
 }

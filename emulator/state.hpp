@@ -83,7 +83,7 @@ struct Settings {
     int devices = 2;
     int capability = 90;
     int driver = 13090;
-    bool strict = false;
+    bool strict = false, expect = false;
     std::string fail_name;
     long long fail_in = 0;
     std::FILE *trace = nullptr;

@@ -20,6 +20,7 @@ harness_dep = declare_dependency(
   link_with: static_library(
     'harness',
     'harness/device.cpp',
+    'harness/faults.cpp',
     'harness/harness.cpp',
     'harness/picture.cpp',
     dependencies: harness_needs,

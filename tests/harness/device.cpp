@@ -96,6 +96,14 @@ long long emulator_count(const char *what)
 
 long long emulator_misuses() { return driver_is_loaded && on_emulator() ? emulator_count("misuses") : 0; }
 
+void check_misuse(const std::function<void()> &action)
+{
+    const long long before = emulator_count("expected");
+    const EmulatorSetting expect("EXPECT", "1", "0");
+    action();
+    check(emulator_count("expected") == before + 1, "the emulator did not object");
+}
+
 std::string emulator_failed_call()
 {
     needs_emulator();

@@ -4,6 +4,7 @@
 #include <ffnvcodec/dynlink_loader.h>
 #include <pixfuse.h>
 
+#include <functional>
 #include <string>
 
 namespace pixfuse::test {
@@ -58,6 +59,8 @@ void needs_gpu();
 long long emulator_count(const char *what);
 long long emulator_misuses();
 std::string emulator_failed_call();
+// The emulator must object once to `action`, which is then not held against the test.
+void check_misuse(const std::function<void()> &action);
 
 // Changes a setting of the emulator, and sets it to `after` at the end of the scope.
 class EmulatorSetting {

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <iostream>
 #include <map>
+#include <mutex>
 #include <sstream>
 #include <vector>
 
@@ -116,7 +117,12 @@ bool add_test(std::string name, std::function<void()> body) noexcept
 
 void fail(const std::string &why) { throw std::runtime_error(why); }
 void skip(const std::string &why) { throw Skip(why); }
-void record_worst(const std::string &label, double value) { worst()[label] = std::max(worst()[label], value); }
+void record_worst(const std::string &label, double value)
+{
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    worst()[label] = std::max(worst()[label], value);
+}
 
 // The high bits of Knuth's 64-bit linear congruential generator.
 std::uint32_t Random::bits()

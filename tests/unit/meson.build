@@ -1,18 +1,33 @@
 zimg_dep = dependency('zimg', required: false)
+png_dep = dependency('libpng', required: false, include_type: 'system')
 avutil_dep = dependency('libavutil', required: get_option('libav'), include_type: 'system')
 
 executable(
   'pixfuse-unit',
+  'colour.cpp',
   'conversion.cpp',
+  'cpp_header.cpp',
+  'faults.cpp',
   'formats.cpp',
+  'geometry.cpp',
+  'instruments.cpp',
+  'kernels.cpp',
+  'light.cpp',
+  'plans.cpp',
   'properties.cpp',
   'random_config.cpp',
+  'refusals.cpp',
   'resampling.cpp',
+  'sensors.cpp',
+  'threads.cpp',
+  'values.cpp',
+  'zimg.cpp',
   cpp_args: [
     '-DHAVE_ZIMG=@0@'.format(zimg_dep.found().to_int()),
+    '-DHAVE_PNG=@0@'.format(png_dep.found().to_int()),
     '-DHAVE_LIBAVUTIL=@0@'.format(avutil_dep.found().to_int()),
   ],
-  dependencies: [harness_dep, zimg_dep, avutil_dep],
+  dependencies: [harness_dep, zimg_dep, png_dep, avutil_dep],
   # The time goes in the library and the reference, so optimising the tests would only slow the build.
   override_options: ['optimization=0'],
 )

@@ -1,0 +1,113 @@
+// Which kernel a plan chooses, and that every GPU gets the same bytes.
+#include "conversion.hpp"
+
+#include <cstdlib>
+#include <optional>
+
+using namespace pixfuse::test;
+
+namespace {
+
+std::string kernel_of(const std::string &description) { return description.substr(description.rfind("kernel ") + 7); }
+
+std::string chosen(const Config &config) { return kernel_of(pixfuse::Plan(context(), config).describe()); }
+
+pixfuse::Context pascal_context()
+{
+    if (on_emulator())
+        return pixfuse::Context();
+    setenv("PIXFUSE_COMPUTE_CAPABILITY", "61", 1);
+    pixfuse::Context forced;
+    unsetenv("PIXFUSE_COMPUTE_CAPABILITY");
+    return forced;
+}
+
+Config turned(Config config)
+{
+    config.rotate = 90;
+    return config;
+}
+
+Config tone_mapped(Config config)
+{
+    config.src.transfer = PIXFUSE_TRANSFER_PQ;
+    config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
+    return config;
+}
+
+// A few launches of each kernel, on planes with no byte to spare.
+void sanitize(const Config &config)
+{
+    verify(config, Placement::tight, Placement::tight);
+    verify(config, Placement::aligned, Placement::aligned);
+}
+
+} // namespace
+
+TEST(kernels, the_same_size_takes_convert)
+{
+    for (const Pair pair : {Pair{"nv12", "bgra"}, {"bgra", "nv12"}, {"p010", "nv12"}, {"uyvy422", "nv12"}})
+        check_equal(chosen(make(pair, 3840, 2160)).substr(0, 7), std::string("convert"), std::string(pair.from));
+}
+
+TEST(kernels, scaled_integer_planes_take_matrix)
+{
+    for (const Config &config :
+         {make({"nv12", "nv12"}, 3840, 2160, 1920, 1080), make({"nv12", "nv12"}, 1920, 1080, 3840, 2160),
+          with_interp(make({"nv12", "nv12"}, 3840, 2160, 640, 360), PIXFUSE_INTERP_LANCZOS),
+          make({"p010", "nv12"}, 3840, 2160, 1920, 1080)})
+        check_equal(chosen(config).substr(0, 6), std::string("matrix"), show(config));
+}
+
+TEST(kernels, floats_take_tile_with_no_scratch_up_to_8_to_1)
+{
+    CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 1920, 1080, 1280, 720)), std::string("tile"));
+    CHECK_EQ(chosen(with_interp(make({"rgbaf32", "yuva420p"}, 3840, 2160, 480, 270), PIXFUSE_INTERP_LANCZOS)),
+             std::string("tile"));
+    CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 3840, 2160, 16, 10)), std::string("tile with scratch"));
+}
+
+TEST(kernels, older_chips_get_the_same_bytes)
+{
+    Configs configs;
+    for (const Pair pair :
+         {Pair{"nv12", "nv12"}, {"p010", "nv12"}, {"yuv420p", "p010"}, {"p010", "p010"}, {"bgr0", "bgr0"}})
+        for (const pixfuse_interp interp : {PIXFUSE_INTERP_BILINEAR, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_LANCZOS})
+            for (const int width : {48, 144, 211, 400})
+                configs.push_back(with_interp(make(pair, 288, 96, width, width / 3), interp));
+    int by_dp4a = 0;
+    for (Config config : affordable(configs)) {
+        config.aligned = 1;
+        const Picture src(config.src);
+        const Picture wanted = convert(config, src);
+        std::optional<EmulatorSetting> capability;
+        if (on_emulator())
+            capability.emplace("CAPABILITY", "61", "90");
+        const pixfuse::Context older = pascal_context();
+        const pixfuse::Plan plan(older, config);
+        Picture dst(config.dst);
+        plan.run(src.device, dst.device);
+        dst.download();
+        check_same(dst, wanted, plan.describe());
+        CHECK(kernel_of(plan.describe()) != "matrix");
+        by_dp4a += kernel_of(plan.describe()) == "matrix (dp4a)" ? 1 : 0;
+    }
+    CHECK(by_dp4a > 0);
+}
+
+TEST(sanitizer, convert)
+{
+    sanitize(make({"nv12", "bgra"}, 131, 37));
+    sanitize(make({"rgb24", "nv12"}, 131, 37));
+}
+TEST(sanitizer, matrix)
+{
+    sanitize(make({"nv12", "nv12"}, 272, 75, 131, 37));
+    sanitize(make({"p010", "nv12"}, 64, 37, 131, 75));
+}
+TEST(sanitizer, tile) { sanitize(make({"rgbaf32", "yuva420p"}, 201, 75, 131, 37)); }
+TEST(sanitizer, scratch) { sanitize(make({"gbrpf32", "nv12"}, 1001, 301, 3, 3)); }
+TEST(sanitizer, turn) { sanitize(turned(make({"nv12", "nv12"}, 131, 75, 75, 131))); }
+TEST(sanitizer, bayer) { sanitize(make({"bayer_rggb8", "nv12"}, 131, 37)); }
+TEST(sanitizer, light) { sanitize(tone_mapped(make({"p010", "nv12"}, 272, 75, 131, 37))); }
+TEST(sanitizer, surfaces) { sanitize(make({"surface_rgba", "surface_rgba"}, 75, 37, 131, 20)); }

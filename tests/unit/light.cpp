@@ -1,0 +1,197 @@
+// Transfers, primaries, tone mapping and linear light.
+#include "conversion.hpp"
+
+#include "tests/reference/colour.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+using namespace pixfuse::test;
+namespace reference = pixfuse::reference;
+
+namespace {
+
+constexpr pixfuse_tonemap curves[] = {PIXFUSE_TONEMAP_BT2390, PIXFUSE_TONEMAP_HABLE, PIXFUSE_TONEMAP_MOBIUS,
+                                      PIXFUSE_TONEMAP_REINHARD, PIXFUSE_TONEMAP_CLIP};
+
+Config hdr_to_sdr(Config config, pixfuse_tonemap curve, double peak, pixfuse_transfer from = PIXFUSE_TRANSFER_PQ)
+{
+    if (reference::layout(config.src.format).model == reference::Model::yuv)
+        config.src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
+    if (reference::layout(config.dst.format).model == reference::Model::yuv)
+        config.dst.matrix = PIXFUSE_MATRIX_BT709;
+    config.src.transfer = from;
+    config.src.primaries = PIXFUSE_PRIMARIES_BT2020;
+    config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
+    config.dst.primaries = PIXFUSE_PRIMARIES_BT709;
+    config.tonemap = curve;
+    config.peak = peak;
+    return config;
+}
+
+reference::Colour light_at(const Picture &picture, int x, int y)
+{
+    return reference::decode(picture.desc.transfer, {picture.get(0, x, y), picture.get(1, x, y), picture.get(2, x, y)});
+}
+
+// The direction from grey.
+double hue(const reference::Colour &c) { return std::atan2(std::sqrt(3.0) * (c[1] - c[2]), 2 * c[0] - c[1] - c[2]); }
+
+} // namespace
+
+TEST(light, every_change_of_transfer)
+{
+    Configs configs;
+    for (int from = PIXFUSE_TRANSFER_UNSPECIFIED; from <= PIXFUSE_TRANSFER_HLG; ++from)
+        for (int to = PIXFUSE_TRANSFER_UNSPECIFIED; to <= PIXFUSE_TRANSFER_HLG; ++to)
+            for (const Pair pair : {Pair{"p010", "p010"},
+                                    {"gbrp10", "x2rgb10"},
+                                    {"rgb48", "rgb48"},
+                                    {"rgbf32", "gbrpf32"},
+                                    {"nv12", "bgra"},
+                                    {"gray12", "gray12"}}) {
+                Config &config = configs.emplace_back(make(pair, 37, 15, rng().pick({37, 24}), 15));
+                config.src.transfer = static_cast<pixfuse_transfer>(from);
+                config.dst.transfer = static_cast<pixfuse_transfer>(to);
+            }
+    verify_all(configs, 8);
+}
+
+TEST(light, every_change_of_primaries)
+{
+    Configs configs;
+    for (int from = PIXFUSE_PRIMARIES_UNSPECIFIED; from <= PIXFUSE_PRIMARIES_DISPLAY_P3; ++from)
+        for (int to = PIXFUSE_PRIMARIES_UNSPECIFIED; to <= PIXFUSE_PRIMARIES_DISPLAY_P3; ++to)
+            for (const Pair pair :
+                 {Pair{"p010", "yuv444p10"}, {"rgb24", "gbrp10"}, {"rgb48", "gbrpf32"}, {"rgba", "nv12"}}) {
+                Config &config = configs.emplace_back(make(pair, 37, 15, rng().pick({37, 24}), 15));
+                config.src.primaries = static_cast<pixfuse_primaries>(from);
+                config.dst.primaries = static_cast<pixfuse_primaries>(to);
+                config.src.transfer = static_cast<pixfuse_transfer>(rng().between(0, PIXFUSE_TRANSFER_HLG));
+                config.dst.transfer = static_cast<pixfuse_transfer>(rng().between(0, PIXFUSE_TRANSFER_HLG));
+            }
+    verify_all(configs, 8);
+}
+
+TEST(light, every_tone_curve)
+{
+    Configs configs;
+    for (const pixfuse_tonemap curve : curves)
+        for (const double peak : {0, 100, 204, 400, 4000, 10000})
+            for (const pixfuse_transfer from : {PIXFUSE_TRANSFER_PQ, PIXFUSE_TRANSFER_HLG})
+                for (const Config &config : {make({"p010", "nv12"}, 48, 24, 24, 12), make({"p010", "p010"}, 37, 15),
+                                             make({"gbrp12", "gbrp10"}, 37, 15)}) {
+                    configs.push_back(hdr_to_sdr(config, curve, peak, from));
+                    if (from == PIXFUSE_TRANSFER_PQ && rng().one_in(3))
+                        configs.back().dst.transfer = PIXFUSE_TRANSFER_HLG;
+                }
+    verify_all(configs, 8);
+}
+
+TEST(light, a_linear_source_may_state_a_peak)
+{
+    for (const double peak : {0, 1200}) {
+        const Config config =
+            hdr_to_sdr(make({"rgbaf16", "gbrp10"}, 37, 15), PIXFUSE_TONEMAP_BT2390, peak, PIXFUSE_TRANSFER_LINEAR);
+        Picture src(config.src);
+        src.paint([](int, int, int) { return rng().real(-0.2, 8); });
+        verify(config, src);
+    }
+}
+
+TEST(light, greys_stay_grey_never_invert_and_end_at_white)
+{
+    for (const pixfuse_tonemap curve : curves)
+        for (const double peak : {400, 1000, 10000}) {
+            const Config config = hdr_to_sdr(make({"yuv444p10", "yuv444p10"}, 1024, 1), curve, peak);
+            Picture src(config.src);
+            src.paint([](int c, int x, int) { return c == 0 ? x : 512; });
+            const Picture dst = convert(config, src);
+            const double brightest =
+                64 + 876 * reference::encode(PIXFUSE_TRANSFER_PQ, {peak / reference::white_nits})[0];
+            for (int x = 1; x < 1024; ++x) {
+                const std::string at = show(config) + " at code " + std::to_string(x);
+                check(dst.get(1, x, 0) == 512 && dst.get(2, x, 0) == 512, "grey is tinted: " + at);
+                check(dst.get(0, x, 0) >= dst.get(0, x - 1, 0), "brightness inverts: " + at);
+                if (x <= 64 || x >= brightest)
+                    check_equal(dst.get(0, x, 0), x <= 64 ? 64 : 940, at);
+            }
+        }
+}
+
+TEST(light, hue_holds_inside_and_outside_the_gamut)
+{
+    const reference::Matrix to_bt709 = reference::change_primaries(PIXFUSE_PRIMARIES_BT2020, PIXFUSE_PRIMARIES_BT709);
+    for (const pixfuse_tonemap curve : curves) {
+        const Config config = hdr_to_sdr(make({"gbrpf32", "gbrpf32"}, 64, 16), curve, 4000);
+        Picture src(config.src);
+        src.paint([](int c, int x, int) { return c == x % 3 ? rng().real(0.55, 0.9) : rng().real(0, 0.5); });
+        const Picture dst = convert(config, src);
+        dst.each([&](int, int x, int y) {
+            const double before = hue(reference::operator*(to_bt709, light_at(src, x, y)));
+            CHECK_NEAR(std::sin((hue(light_at(dst, x, y)) - before) / 2), 0, 1e-3);
+        });
+    }
+}
+
+// BT.2408, table 1: reference white is 58% in PQ and 75% in HLG.
+TEST(light, sdr_white_becomes_reference_white)
+{
+    for (const pixfuse_transfer to : {PIXFUSE_TRANSFER_PQ, PIXFUSE_TRANSFER_HLG}) {
+        Config config = make({"nv12", "p010"}, 4, 4);
+        config.dst.transfer = to;
+        config.dst.primaries = PIXFUSE_PRIMARIES_BT2020;
+        CHECK_EQ(convert(config, flat(config.src, {235, 128, 128})).get(0, 1, 1),
+                 to == PIXFUSE_TRANSFER_PQ ? 573 : 721);
+    }
+}
+
+TEST(light, the_fill_is_converted)
+{
+    Configs configs;
+    for (int transfer = PIXFUSE_TRANSFER_UNSPECIFIED; transfer <= PIXFUSE_TRANSFER_HLG; ++transfer)
+        for (const pixfuse_primaries primaries :
+             {PIXFUSE_PRIMARIES_UNSPECIFIED, PIXFUSE_PRIMARIES_BT601_525, PIXFUSE_PRIMARIES_BT2020})
+            for (const char *format : {"p010", "gbrpf32"}) {
+                Config &config = configs.emplace_back(make({format, format}, 8, 8, 16, 12));
+                config.src.transfer = static_cast<pixfuse_transfer>(transfer);
+                config.src.primaries = primaries;
+                set_place(config, 4, 2, 8, 8);
+                config.fill_rgb[0] = 1, config.fill_rgb[1] = 0.5F, config.fill_rgb[2] = 0.02F;
+            }
+    verify_all(configs, 3);
+}
+
+TEST(light, resampling_in_linear_light)
+{
+    Configs configs;
+    for (const Pair pair : {Pair{"nv12", "nv12"},
+                            {"rgba", "rgba"},
+                            {"p010", "gbrp10"},
+                            {"yuva420p", "bgra"},
+                            {"bayer_rggb8", "rgb24"},
+                            {"gray", "gray10"},
+                            {"gbrpf32", "yuv422p10"}})
+        for (const pixfuse_transfer transfer :
+             {PIXFUSE_TRANSFER_UNSPECIFIED, PIXFUSE_TRANSFER_SRGB, PIXFUSE_TRANSFER_PQ, PIXFUSE_TRANSFER_HLG})
+            for (const pixfuse_interp interp : interps) {
+                Config config = with_interp(make(pair, 45, 24, rng().pick({21, 45, 60}), rng().pick({11, 24})), interp);
+                config.src.transfer = transfer;
+                config.linear_light = 1;
+                config.interlaced = !pair.from.starts_with("bayer") && rng().one_in(5);
+                if (rng().one_in(4))
+                    set_crop(config, 3, 1, 39, 20);
+                configs.push_back(rng().one_in(4) ? hdr_to_sdr(config, PIXFUSE_TONEMAP_BT2390, 0) : config);
+            }
+    verify_all(configs, 8);
+}
+
+TEST(light, a_checkerboard_keeps_its_brightness_in_linear_light)
+{
+    Config config = with_interp(make({"rgb24", "rgb24"}, 16, 16, 8, 8), PIXFUSE_INTERP_AREA);
+    config.src.transfer = PIXFUSE_TRANSFER_SRGB;
+    config.linear_light = 1;
+    Picture src(config.src);
+    src.paint([](int, int x, int y) { return (x + y) % 2 * 255; });
+    CHECK_NEAR(convert(config, src).get(1, 3, 3), 187.5, 0.5);
+}
