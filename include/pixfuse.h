@@ -214,7 +214,8 @@ typedef struct pixfuse_desc {
     int reserved[4];
 } pixfuse_desc;
 
-/* Where a picture lies in device memory. Any alignment works, and a pitch may be negative. */
+/* Where a picture lies in device memory. Any alignment works, and a pitch may be negative.
+ * Kernels write nothing but pixels. They may read a row's padding, up to the next multiple of 16 bytes. */
 typedef struct pixfuse_planes {
     void *data[4];
     ptrdiff_t pitch[4]; /* bytes from one row to the next */
@@ -340,8 +341,7 @@ PIXFUSE_API pixfuse_status pixfuse_plan_create(pixfuse_context *context, const p
 PIXFUSE_API pixfuse_status pixfuse_plan_update(pixfuse_plan *plan, const pixfuse_config *config, void *stream,
                                                pixfuse_error *error);
 /* Queues the conversion on `stream` (a CUstream or cudaStream_t; NULL is the default stream), with no allocation and
- * no wait, so that a CUDA graph can capture it. A plan may run on several streams at once, unless its description
- * says "scratch", which takes a reduction of more than 8:1 or a very wide kernel. */
+ * no wait, so that a CUDA graph can capture it. A plan may run on several streams at once. */
 PIXFUSE_API pixfuse_status pixfuse_plan_run(const pixfuse_plan *plan, const pixfuse_planes *src,
                                             const pixfuse_planes *dst, void *stream, pixfuse_error *error);
 /* One line for people: what the plan does, and with which kernel. Valid until the plan changes. */

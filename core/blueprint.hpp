@@ -1,0 +1,76 @@
+// Everything about a launch that can be decided without a GPU, and the functions that decide it.
+#pragma once
+
+#include <optional>
+
+#include "core/colour.hpp"
+#include "core/conversion.hpp"
+#include "core/tables.hpp"
+#include "cuda/params.hpp"
+
+namespace pixfuse {
+
+// The part of the source that a kernel sees as the whole picture.
+struct Window {
+    int x, y, width, height;
+};
+
+struct Blueprint {
+    std::string kernel; // as people read it
+    std::string module;
+    gpu::Constants constants{}; // without alignment; see constants_for
+    gpu::Params params{};       // without addresses
+    Tables tables;
+    Window window{};
+    bool window_is_aligned = true;
+    std::array<unsigned, 3> blocks{};
+    int shared_words = 0;
+
+    // For planes that are all aligned to 16 bytes, or for any planes.
+    gpu::Constants constants_for(bool aligned) const;
+};
+
+// ---- planner.cpp ----
+
+// Chooses a kernel. The choice and the output's bytes are the same for every chip; only the module differs.
+Blueprint plan_conversion(const Conversion &conversion, int compute_capability);
+
+// ---- plan_convert.cpp, plan_tile.cpp and plan_matrix.cpp: one for each kernel ----
+
+Blueprint plan_convert(const Conversion &conversion);
+Blueprint plan_tile(const Conversion &conversion);
+// Nothing if the kernel cannot do the job, or cannot keep the accuracy promise.
+std::optional<Blueprint> plan_matrix(const Conversion &conversion);
+
+// ---- plan_layout.cpp: reading and writing ----
+
+// The crop, rounded outward to whole blocks.
+Window read_window(const Conversion &conversion);
+// Reads whole units, with chroma on the pixel grid if channels mix, and else on the output's chroma grid.
+void plan_unit_reader(Blueprint &blueprint, const Conversion &conversion);
+// Reads each grid's own samples.
+void plan_group_readers(Blueprint &blueprint, const Conversion &conversion);
+// `pointwise` says that chroma arrives on the source's grid where that is finer than the output's.
+void plan_writer(Blueprint &blueprint, const Conversion &conversion, bool pointwise);
+// Sets the tile and the grid. False if the halo would leave nothing of the tile.
+bool set_tile(Blueprint &blueprint, const Conversion &conversion, int units_x, int units_y, int threads);
+int exchange_words(const gpu::Constants &constants);
+
+// A tile's samples of one group along a source axis. Tile t starts at t * stride - halo.
+struct TileAxis {
+    int tiles, units, per_unit, stride, halo;
+
+    int samples() const { return units * per_unit; }
+};
+TileAxis tile_axis(const Blueprint &blueprint, int group, bool source_x);
+
+// ---- plan_colour.cpp ----
+
+// `units` is what one code of each channel has become by the time that it reaches the colour stage.
+void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units = {1, 1, 1, 1});
+// Whether any stage is a curve.
+bool needs_light(const Conversion &conversion);
+// The linear part, from source codes to fractions of the output's largest code, or to R'G'B' if curves follow.
+Affine linear_colour(const Conversion &conversion);
+
+} // namespace pixfuse

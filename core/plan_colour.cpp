@@ -1,0 +1,216 @@
+// Plans the colour stages: their matrices, their curves and the fill colour.
+#include <algorithm>
+#include <cmath>
+
+#include "core/blueprint.hpp"
+#include "core/config.hpp"
+#include "core/curve.hpp"
+#include "core/light.hpp"
+
+namespace pixfuse {
+namespace {
+
+double largest_code(const Format &format) { return format.is(Format::floating) ? 1 : (1 << format.depth()) - 1; }
+
+// From what the reader gives to values of 0 to 1. Gray gets chroma of zero.
+Affine decode_source(const Conversion &conversion)
+{
+    const pixfuse_desc &desc = conversion.config.src;
+    const double black = desc.float_black;
+    const double span = desc.float_white - black;
+    Affine decode = (conversion.src.is(Format::floating) ? Affine::diagonal({span, span, span}, {black, black, black})
+                                                         : encode_range(desc))
+                        .inverse();
+    return conversion.src.model == Model::gray ? Affine::diagonal({1, 0, 0}) * decode : decode;
+}
+
+Affine encode_output(const Conversion &conversion)
+{
+    if (conversion.dst.is(Format::floating))
+        return {};
+    const double code = 1 / largest_code(conversion.dst);
+    return Affine::diagonal({code, code, code}) * encode_range(conversion.config.dst);
+}
+
+bool is_constant_luminance(const Conversion &conversion, const pixfuse_desc &desc)
+{
+    return conversion.mixes && desc.matrix == PIXFUSE_MATRIX_BT2020_CL;
+}
+
+// From values of 0 to 1 on, as far as the stages are linear.
+Affine after_decoding(const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    const Affine to_rgb = rgb_to_yuv(c.src.matrix).inverse();
+    if (needs_light(conversion))
+        return to_rgb;
+    return c.src.matrix == c.dst.matrix ? encode_output(conversion)
+                                        : encode_output(conversion) * rgb_to_yuv(c.dst.matrix) * to_rgb;
+}
+
+void copy_matrix(float (*to)[3], const Affine &affine)
+{
+    for (int row = 0; row < 3; row++)
+        std::copy(affine.m[row].begin(), affine.m[row].end(), to[row]);
+}
+
+gpu::Transform transform_of(const Affine &affine, double alpha_gain)
+{
+    gpu::Transform transform{};
+    copy_matrix(transform.m, affine);
+    std::copy(affine.offset.begin(), affine.offset.end(), transform.offset);
+    transform.alpha_gain = float(alpha_gain);
+    return transform;
+}
+
+double peak_of(pixfuse_transfer transfer)
+{
+    return transfer == PIXFUSE_TRANSFER_PQ ? pq_peak : transfer == PIXFUSE_TRANSFER_HLG ? hlg_peak : 1;
+}
+
+// Signals matter down to 2^-24, and the light that they stand for down to about 2^-64.
+constexpr int lowest_signal = -24;
+constexpr int lowest_light = -64;
+
+void plan_tone(Blueprint &blueprint, const pixfuse_config &c)
+{
+    const double target = peak_of(c.dst.transfer);
+    const double peak = std::max(c.peak / reference_white_nits, target);
+    const pixfuse_tonemap tonemap = peak > target ? c.tonemap : PIXFUSE_TONEMAP_CLIP;
+    // Counting in peaks puts the curve's corner between two segments.
+    const auto gain = [&](double peaks) {
+        const double light = std::max(peaks, 0x1p-24) * peak;
+        return tone_curve(tonemap, light, peak, target) / light;
+    };
+    blueprint.params.light.tone_gain = add_curve(blueprint.tables, gain, -24, 0x1p16, 5);
+    blueprint.params.light.inverse_peak = float(1 / peak);
+}
+
+void plan_light(Blueprint &blueprint, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    gpu::Colour &k = blueprint.constants.colour;
+    gpu::Light &light = blueprint.params.light;
+    Tables &tables = blueprint.tables;
+    const pixfuse_transfer from = c.src.transfer;
+    const pixfuse_transfer to = c.dst.transfer;
+
+    const bool goes_linear = conversion.changes_light || conversion.linearises;
+    const bool bounded = !(to == PIXFUSE_TRANSFER_LINEAR && conversion.dst.is(Format::floating));
+    k.light = 1;
+    k.from_constant_luminance = is_constant_luminance(conversion, c.src);
+    k.to_constant_luminance = is_constant_luminance(conversion, c.dst);
+    k.decode = goes_linear && from != PIXFUSE_TRANSFER_LINEAR;
+    k.from_hlg = goes_linear && from == PIXFUSE_TRANSFER_HLG;
+    k.primaries = c.src.primaries != c.dst.primaries;
+    k.gamut = conversion.changes_light && bounded && (k.primaries || conversion.linearises || !k.decode);
+    k.tone = k.gamut || (conversion.changes_light && bounded && peak_of(from) > 1);
+    k.to_hlg = goes_linear && to == PIXFUSE_TRANSFER_HLG;
+    k.encode = goes_linear && bounded;
+
+    if (k.from_constant_luminance || k.to_constant_luminance) {
+        light.from_camera = add_curve(tables, camera_decode, lowest_signal, 1, 5);
+        light.to_camera = add_curve(tables, camera_encode, lowest_signal - 3, 1, 5);
+    }
+    if (k.decode)
+        light.decode = add_curve(
+            tables, [&](double signal) { return decode_transfer(from, signal); }, lowest_signal, 1, 5);
+    if (k.from_hlg)
+        light.display_gain = add_curve(tables, hlg_display_gain, lowest_light, 2, 3);
+    if (k.tone)
+        plan_tone(blueprint, c);
+    if (k.to_hlg)
+        light.scene_gain = add_curve(tables, hlg_scene_gain, lowest_light, 4 * hlg_peak, 3);
+    if (k.encode)
+        light.encode = add_curve(
+            tables, [&](double value) { return encode_transfer(to, value); }, lowest_light,
+            to == PIXFUSE_TRANSFER_PQ ? pq_peak : 1, 3);
+
+    copy_matrix(light.primaries, convert_primaries(c.src.primaries, c.dst.primaries));
+    const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];
+    std::copy(luminance.begin(), luminance.end(), light.luminance);
+    blueprint.params.last = transform_of(encode_output(conversion) * rgb_to_yuv(c.dst.matrix), 1);
+}
+
+Vec3 fill_signal(const pixfuse_config &c)
+{
+    Vec3 rgb{c.fill_rgb[0], c.fill_rgb[1], c.fill_rgb[2]};
+    if (!is_sdr_gamma(c.dst.transfer) || !(c.dst.primaries == PIXFUSE_PRIMARIES_BT709 || is_bt601(c.dst.primaries))) {
+        for (double &channel : rgb)
+            channel = decode_transfer(PIXFUSE_TRANSFER_SRGB, channel);
+        rgb = encode_light(c.dst.transfer, convert_primaries(PIXFUSE_PRIMARIES_BT709, c.dst.primaries)(rgb));
+    }
+    return encode_matrix(c.dst.matrix, rgb);
+}
+
+// What the writer does to values, and the fill as it would leave them.
+void plan_output_values(Blueprint &blueprint, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    gpu::Writer &writer = blueprint.constants.writer;
+    gpu::Params &params = blueprint.params;
+    const bool floating = conversion.dst.is(Format::floating);
+    const double alpha = conversion.dst.has_alpha() ? 1 - c.fill_transparency : 1;
+    const double coverage = c.premultiplied ? alpha : 1;
+    const Vec3 fill = (encode_output(conversion) * Affine::diagonal({coverage, coverage, coverage}))(fill_signal(c));
+
+    for (int i = 0; i < 3; i++) {
+        const double gain = floating ? (double(c.dst.float_white) - c.dst.float_black) / c.std[i] : 1;
+        const double offset = floating ? (double(c.dst.float_black) - c.mean[i]) / c.std[i] : 0;
+        writer.rescale |= (gain != 1 || offset != 0) && !conversion.keeps_floats();
+        params.float_gain[i] = float(gain);
+        params.float_offset[i] = float(offset);
+        params.fill[i] = float(std::clamp(fill[i], 0.0, 1.0) * gain + offset);
+        if (c.depth) // of zero, whose V is tri(384)
+            params.fill[i] = i == 2 ? 127 / 255.0F : 0;
+    }
+    params.fill[alpha_channel] = float(alpha);
+    params.output_code = float(1 / largest_code(conversion.dst));
+    writer.clamp = floating && c.clamp;
+    const bool moves_bits = conversion.keeps_floats() && conversion.is_pointwise() && conversion.src.depth() == 32;
+    writer.tidy_nan = floating && conversion.src.is(Format::floating) && !moves_bits;
+}
+
+} // namespace
+
+bool needs_light(const Conversion &conversion)
+{
+    return conversion.changes_light || conversion.linearises ||
+           is_constant_luminance(conversion, conversion.config.src) ||
+           is_constant_luminance(conversion, conversion.config.dst);
+}
+
+Affine linear_colour(const Conversion &conversion) { return after_decoding(conversion) * decode_source(conversion); }
+
+void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units)
+{
+    const pixfuse_config &c = conversion.config;
+    gpu::Colour &k = blueprint.constants.colour;
+    gpu::Params &params = blueprint.params;
+    for (int channel = 0; channel < 4; channel++)
+        k.inputs |= (conversion.reads(channel) || (channel < 3 && conversion.reads_pixels())) << channel;
+    k.premultiply = conversion.premultiplies;
+    k.linearise = conversion.linearises;
+    k.mixing = c.depth                     ? (c.depth == PIXFUSE_DEPTH_PACK ? gpu::pack_depth : gpu::unpack_depth)
+               : conversion.keeps_floats() ? gpu::no_arithmetic
+               : conversion.linearises || !conversion.mixes         ? gpu::per_channel
+               : conversion.src.is_rgb() && needs_light(conversion) ? gpu::per_channel
+               : conversion.src.is_rgb() && conversion.dst.is_rgb() ? gpu::per_channel
+                                                                    : gpu::full_matrix;
+
+    // Stages that come before resampling take their share of the linear part with them.
+    const Affine decode = decode_source(conversion) * Affine::diagonal({1 / units[0], 1 / units[1], 1 / units[2]});
+    const Affine rest = after_decoding(conversion);
+    const double alpha_gain = 1 / (largest_code(conversion.src) * units[alpha_channel]);
+    params.first = transform_of(k.linearise ? rest * decode : decode, alpha_gain);
+    params.main = transform_of(k.linearise     ? Affine{}
+                               : k.premultiply ? rest
+                                               : rest * decode,
+                               k.premultiply ? 1 : alpha_gain);
+
+    if (needs_light(conversion))
+        plan_light(blueprint, conversion);
+    plan_output_values(blueprint, conversion);
+}
+
+} // namespace pixfuse

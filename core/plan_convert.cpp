@@ -1,0 +1,25 @@
+// Plans the kernel for pictures that keep their size.
+#include "core/blueprint.hpp"
+#include "core/tuning.hpp"
+
+namespace pixfuse {
+
+Blueprint plan_convert(const Conversion &conversion)
+{
+    Blueprint blueprint;
+    blueprint.kernel = blueprint.module = "convert";
+    blueprint.window = read_window(conversion);
+    plan_unit_reader(blueprint, conversion);
+    plan_writer(blueprint, conversion, true);
+    plan_colour(blueprint, conversion);
+
+    const gpu::Writer &writer = blueprint.constants.writer;
+    const tuning::Tile &tile =
+        writer.down_above || writer.down_below ? tuning::convert_with_halo_rows : tuning::convert;
+    set_tile(blueprint, conversion, tile.across, tile.down, tile.threads);
+    blueprint.shared_words = exchange_words(blueprint.constants);
+    blueprint.window_is_aligned = blueprint.window.x % gpu::unit_width == 0;
+    return blueprint;
+}
+
+} // namespace pixfuse

@@ -1,0 +1,38 @@
+// The one place that chooses a kernel and its module.
+#include "core/blueprint.hpp"
+
+namespace pixfuse {
+namespace {
+
+Blueprint choose_kernel(const Conversion &conversion)
+{
+    if (conversion.is_pointwise())
+        return plan_convert(conversion);
+    if (std::optional<Blueprint> matrix = plan_matrix(conversion))
+        return std::move(*matrix);
+    return plan_tile(conversion);
+}
+
+bool needs_rich_module(const Blueprint &blueprint, const Conversion &conversion)
+{
+    return blueprint.constants.colour.light || conversion.config.depth || conversion.src.is(Format::rgb210) ||
+           conversion.src.is(Format::surface) || conversion.dst.is(Format::surface) ||
+           (blueprint.module == "tile" && conversion.premultiplies);
+}
+
+} // namespace
+
+Blueprint plan_conversion(const Conversion &conversion, int compute_capability)
+{
+    Blueprint blueprint = choose_kernel(conversion);
+    if (blueprint.module == "matrix" && compute_capability < 80) {
+        const std::string route = compute_capability < 75 ? "dp4a" : "sm75";
+        blueprint.kernel += " (" + route + ")";
+        blueprint.module += "_" + route;
+    } else if (needs_rich_module(blueprint, conversion)) {
+        blueprint.module += "_rich";
+    }
+    return blueprint;
+}
+
+} // namespace pixfuse

@@ -1,0 +1,29 @@
+// The bytes that a kernel reads beside its pictures, gathered for one upload.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace pixfuse {
+
+class Tables {
+public:
+    // Gives the table's offset, which is aligned for the widest load.
+    template <class T>
+    int add(const std::vector<T> &table)
+    {
+        const auto added = std::as_bytes(std::span(table));
+        const std::size_t offset = bytes_.size();
+        bytes_.insert(bytes_.end(), added.begin(), added.end());
+        bytes_.resize((bytes_.size() + 15) / 16 * 16);
+        return int(offset);
+    }
+
+    std::span<const std::byte> bytes() const { return bytes_; }
+
+private:
+    std::vector<std::byte> bytes_;
+};
+
+} // namespace pixfuse

@@ -1,0 +1,215 @@
+// The colour stages. They work on one pixel and know nothing of memory.
+#pragma once
+
+#include "cuda/curve.hpp"
+#include "cuda/span.hpp"
+
+namespace pixfuse::gpu {
+
+struct Pixel {
+    float c[4];
+};
+
+DEVICE Pixel pixel_at(const Unit &unit, int r, int i)
+{
+    return {{unit.value[0][r][i], unit.value[1][r][i], unit.value[2][r][i], unit.value[3][r][i]}};
+}
+
+template <class Stage>
+DEVICE void each_pixel(Unit &unit, Stage stage)
+{
+    UNROLL
+    for (int r = 0; r < unit_height; r++) {
+        UNROLL
+        for (int i = 0; i < unit_width; i++) {
+            Pixel pixel = pixel_at(unit, r, i);
+            stage(pixel);
+            UNROLL
+            for (int c = 0; c < 4; c++)
+                unit.value[c][r][i] = pixel.c[c];
+        }
+    }
+}
+
+DEVICE float dot(const float *weights, const Pixel &pixel)
+{
+    return fma(weights[2], pixel.c[2], fma(weights[1], pixel.c[1], weights[0] * pixel.c[0]));
+}
+
+// Channels that are not among `inputs` count as zero.
+DEVICE void scale_channels(Pixel &pixel, const Transform &t, int inputs)
+{
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        pixel.c[c] = inputs >> c & 1 ? fma(t.m[c][c], pixel.c[c], t.offset[c]) : t.offset[c];
+}
+
+DEVICE void mix_channels(Pixel &pixel, const Transform &t, int inputs = 7)
+{
+    const Pixel in = pixel;
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        pixel.c[c] = fma(t.m[c][0], in.c[0], t.offset[c]);
+        if (inputs & 2)
+            pixel.c[c] = fma(t.m[c][2], in.c[2], fma(t.m[c][1], in.c[1], pixel.c[c]));
+    }
+}
+
+DEVICE void multiply(Pixel &pixel, float gain)
+{
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        pixel.c[c] *= gain;
+}
+
+DEVICE void unpremultiply(Pixel &pixel, bool bounded)
+{
+    multiply(pixel, reciprocal(max(pixel.c[3], 0x1p-16F)));
+    if (bounded) {
+        UNROLL
+        for (int c = 0; c < 3; c++)
+            pixel.c[c] = clamp(pixel.c[c], -1.0F, 2.0F);
+    }
+}
+
+// ---- Light ----
+
+DEVICE void apply(Pixel &pixel, const Curve &curve, const u8 *tables)
+{
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        pixel.c[c] = evaluate(curve, tables, pixel.c[c]);
+}
+
+// BT.2020's luminance (table 4).
+constexpr float luminance_red = 0.2627F;
+constexpr float luminance_green = 0.6780F;
+constexpr float luminance_blue = 0.0593F;
+
+DEVICE float bt2020_luminance(const Pixel &pixel)
+{
+    const float weights[3] = {luminance_red, luminance_green, luminance_blue};
+    return dot(weights, pixel);
+}
+
+DEVICE void from_constant_luminance(Pixel &pixel, const Params &p)
+{
+    const float luma = pixel.c[0];
+    const float blue = saturate(fma(pixel.c[1], pixel.c[1] < 0 ? blue_below : blue_above, luma));
+    const float red = saturate(fma(pixel.c[2], pixel.c[2] < 0 ? red_below : red_above, luma));
+    Pixel light{{luma, blue, red, 0}};
+    apply(light, p.light.from_camera, p.tables);
+    const float weights[3] = {1 / luminance_green, -luminance_blue / luminance_green, -luminance_red / luminance_green};
+    pixel = {{red, evaluate(p.light.to_camera, p.tables, dot(weights, light)), blue, pixel.c[3]}};
+}
+
+DEVICE void to_constant_luminance(Pixel &pixel, const Params &p)
+{
+    Pixel light = pixel;
+    apply(light, p.light.from_camera, p.tables);
+    const float luma = evaluate(p.light.to_camera, p.tables, bt2020_luminance(light));
+    const float blue = saturate(pixel.c[2]) - luma;
+    const float red = saturate(pixel.c[0]) - luma;
+    pixel = {{luma, blue * (blue < 0 ? 1 / blue_below : 1 / blue_above),
+              red * (red < 0 ? 1 / red_below : 1 / red_above), pixel.c[3]}};
+}
+
+// Each step runs over the whole unit, so that a step that is off costs the driver one branch to drop.
+DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p)
+{
+    if (colour.from_constant_luminance)
+        each_pixel(unit, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });
+    if (colour.decode)
+        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, p.light.decode, p.tables); });
+    if (colour.from_hlg)
+        each_pixel(unit, [&](Pixel &pixel) {
+            multiply(pixel, evaluate(p.light.display_gain, p.tables, bt2020_luminance(pixel)));
+        });
+}
+
+DEVICE void bring_into_gamut(Pixel &pixel, const Params &p)
+{
+    const float lowest = min(min(pixel.c[0], pixel.c[1]), pixel.c[2]);
+    if (lowest < 0) {
+        const float luminance = max(dot(p.light.luminance, pixel), 0.0F);
+        const float gain = luminance * reciprocal(max(luminance - lowest, 0x1p-100F));
+        UNROLL
+        for (int c = 0; c < 3; c++)
+            pixel.c[c] = (pixel.c[c] - lowest) * gain;
+    }
+}
+
+DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
+{
+    if (colour.primaries)
+        each_pixel(unit, [&](Pixel &pixel) {
+            const auto &m = p.light.primaries;
+            pixel = {{dot(m[0], pixel), dot(m[1], pixel), dot(m[2], pixel), pixel.c[3]}};
+        });
+    if (colour.gamut)
+        each_pixel(unit, [&](Pixel &pixel) { bring_into_gamut(pixel, p); });
+    if (colour.tone)
+        each_pixel(unit, [&](Pixel &pixel) {
+            const float brightest = max(max(pixel.c[0], pixel.c[1]), pixel.c[2]);
+            multiply(pixel, evaluate(p.light.tone_gain, p.tables, brightest * p.light.inverse_peak));
+        });
+    if (colour.to_hlg)
+        each_pixel(unit, [&](Pixel &pixel) {
+            multiply(pixel, evaluate(p.light.scene_gain, p.tables, bt2020_luminance(pixel)));
+        });
+    if (colour.encode)
+        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, p.light.encode, p.tables); });
+    if (colour.to_constant_luminance)
+        each_pixel(unit, [&](Pixel &pixel) { to_constant_luminance(pixel, p); });
+}
+
+// ---- Depth maps ----
+
+DEVICE float triangle(int n) { return float(min(n & 511, 511 - (n & 511))); }
+
+DEVICE void pack_metres(Pixel &pixel, bool three_planes)
+{
+    // The product is exact in a double.
+    const int depth = int(double(clamp(pixel.c[0], 0.0F, 66.0F)) * 1000.0 + 0.5);
+    const int held = min(depth, 65279);
+    // The eighth makes the mean of four round its halves up.
+    constexpr float code = 1 / 255.0F;
+    pixel = {{three_planes ? float(held >> 8) * code : float(depth) * (1 / 65535.0F), (triangle(held) + 0.125F) * code,
+              (triangle(held + 384) + 0.125F) * code, 0}};
+}
+
+DEVICE void unpack_metres(Pixel &pixel, bool three_planes)
+{
+    const int phase = pixel.c[2] < 128 ? int(pixel.c[1]) : 511 - int(pixel.c[1]);
+    const int depth = max(phase + ((int(pixel.c[0]) * 256 + 383 - phase) & ~511), 0);
+    pixel.c[0] = (three_planes ? float(depth) : pixel.c[0]) / 1000.0F;
+}
+
+// From what was read or resampled to fractions of the output's largest code, or of a float's black to white.
+DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p)
+{
+    const Colour &colour = k.colour;
+    if (colour.mixing == per_channel)
+        each_pixel(unit, [&](Pixel &pixel) { scale_channels(pixel, p.main, colour.inputs); });
+    if (colour.mixing == full_matrix)
+        each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, p.main, colour.inputs); });
+    if (!(colour.inputs & 8))
+        each_pixel(unit, [&](Pixel &pixel) { pixel.c[3] = 1; });
+    else if (colour.mixing != no_arithmetic)
+        each_pixel(unit, [&](Pixel &pixel) { pixel.c[3] *= p.main.alpha_gain; });
+    if (!RICH)
+        return;
+
+    if (colour.mixing == pack_depth)
+        each_pixel(unit, [&](Pixel &pixel) { pack_metres(pixel, k.writer.layout.sub_x); });
+    if (colour.mixing == unpack_depth)
+        each_pixel(unit, [&](Pixel &pixel) { unpack_metres(pixel, colour.inputs & 2); });
+    if (colour.light) {
+        if (!colour.linearise)
+            decode_light(unit, colour, p);
+        encode_light(unit, colour, p);
+        each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, p.last); });
+    }
+}
+
+} // namespace pixfuse::gpu

@@ -1,0 +1,49 @@
+// The kernel for pictures that keep their size: each thread reads a unit and finishes it.
+#include "cuda/finish.hpp"
+#include "cuda/read.hpp"
+
+namespace pixfuse::gpu {
+namespace {
+
+DEVICE void repeat_edges(Unit &unit, const Constants &k, const Picture &picture, const Seat &seat)
+{
+    const Layout &layout = k.writer.layout;
+    const int columns = picture.width - seat.x * unit_width;
+    const bool one_row = picture.height - seat.y * unit_height == 1;
+    const bool spare_luma = layout.sub_x && layout.channel[1].plane == 0;
+    if (!((k.writer.down_x || spare_luma) && columns < unit_width) && !(k.writer.down_y && one_row))
+        return;
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        UNROLL
+        for (int i = 0; i < unit_width; i++) {
+            auto &rows = unit.value[c];
+            if (i % 2 && i == columns) {
+                rows[0][i] = rows[0][i - 1];
+                rows[1][i] = rows[1][i - 1];
+            }
+            if (one_row)
+                rows[1][i] = rows[0][i];
+        }
+    }
+}
+
+DEVICE void convert(const Constants &k, const Params &p)
+{
+    const Field &field = own_field(k, p);
+    PerThread<Unit> units;
+    PerThread<Seat> seats;
+    each_thread([&](int thread) {
+        const Seat seat = seats[thread] = seat_in_order(k, field, thread);
+        if (seat.active) {
+            units[thread] = read_unit<0>(k, p, field, seat.x, seat.y);
+            repeat_edges(units[thread], k, field.dst, seat);
+        }
+    });
+    finish(units, seats, k, p);
+}
+
+} // namespace
+} // namespace pixfuse::gpu
+
+KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::Params, pixfuse::gpu::convert)

@@ -1,0 +1,154 @@
+// The end of every scaling kernel: colour, chroma down, write.
+//
+// Chroma on its way down may need the pixels just outside its unit. Threads pass those through shared memory, and a
+// tile has a halo of units that are computed for that alone and written by the neighbouring tile.
+#pragma once
+
+#include "cuda/colour.hpp"
+#include "cuda/write.hpp"
+
+namespace pixfuse::gpu {
+
+DEVICE const Field &own_field(const Constants &k, const Params &p) { return p.field[k.fields == 2 ? block_z() : 0]; }
+
+DEVICE int halo_left(const Constants &k) { return k.writer.down_x == cosited; }
+
+// The tile's first unit, halo included.
+DEVICE int tile_unit_x(const Constants &k) { return block_x() * (k.units_x - halo_left(k)) - halo_left(k); }
+DEVICE int tile_unit_y(const Constants &k)
+{
+    return block_y() * (k.units_y - k.writer.down_above - k.writer.down_below) - k.writer.down_above;
+}
+
+// The unit that a thread makes.
+struct Seat {
+    int x, y;
+    int index;   // in the tile, row by row
+    bool active; // within the tile and the picture
+    bool writes; // and not halo
+};
+
+DEVICE Seat take_seat(const Constants &k, const Field &field, int column, int row)
+{
+    const int x = tile_unit_x(k) + column;
+    const int y = tile_unit_y(k) + row;
+    const bool active = column < k.units_x && row < k.units_y && u32(x * unit_width) < u32(field.dst.width) &&
+                        u32(y * unit_height) < u32(field.dst.height);
+    const bool halo = (halo_left(k) && column == 0) || (k.writer.down_above && row == 0) ||
+                      (k.writer.down_below && row == k.units_y - 1);
+    return {x, y, row * k.units_x + column, active, active && !halo};
+}
+
+DEVICE Seat seat_in_order(const Constants &k, const Field &field, int thread)
+{
+    return take_seat(k, field, int(u32(thread) % u32(k.units_x)), int(u32(thread) / u32(k.units_x)));
+}
+
+// Each unit has a box of four floats in each of up to five mailboxes.
+DEVICE int box(const Constants &k, int mailbox, int index)
+{
+    return k.exchange_word + 4 * (mailbox * k.units_x * k.units_y + index);
+}
+
+DEVICE int row_mailbox(const Constants &k, int r, int c)
+{
+    return halo_left(k) + (r && k.writer.down_below ? 2 : 0) + c - 1;
+}
+
+DEVICE Words<4> column_of(const Unit &unit, int i)
+{
+    const auto &v = unit.value;
+    return {as_bits(v[1][0][i]), as_bits(v[1][1][i]), as_bits(v[2][0][i]), as_bits(v[2][1][i])};
+}
+
+DEVICE Words<4> halved_row_of(const Unit &unit, int c, int r)
+{
+    const float *v = unit.value[c][r];
+    return {as_bits(v[0]), as_bits(v[1]), as_bits(v[2]), as_bits(v[3])};
+}
+
+DEVICE void halve_columns(Unit &unit, const Constants &k, const Seat &seat)
+{
+    const Words<4> left = halo_left(k) && seat.x > 0 && seat.index % k.units_x
+                              ? load_shared<4>(box(k, 0, seat.index - 1))
+                              : column_of(unit, 0);
+    UNROLL
+    for (int line = 0; line < 4; line++) {
+        float *v = unit.value[1 + line / 2][line % 2];
+        float before = as_float(left[line]);
+        UNROLL
+        for (int i = 0; i < unit_width / 2; i++) {
+            const float even = v[2 * i];
+            const float odd = v[2 * i + 1];
+            v[i] = halo_left(k) ? 0.25F * fma(even, 2.0F, before + odd) : 0.5F * (even + odd);
+            before = odd;
+        }
+    }
+}
+
+// The columns are halved by now, since no format halves its rows alone.
+DEVICE void halve_rows(Unit &unit, const Constants &k, const Field &field, const Seat &seat)
+{
+    const float *weights = field.down_weights;
+    const bool has_above = k.writer.down_above && seat.y > 0;
+    const bool has_below = k.writer.down_below && (seat.y + 1) * unit_height < field.dst.height;
+    UNROLL
+    for (int c = 1; c < 3; c++) {
+        const Words<4> above = has_above ? load_shared<4>(box(k, row_mailbox(k, 1, c), seat.index - k.units_x))
+                                         : halved_row_of(unit, c, 0);
+        const Words<4> below = has_below ? load_shared<4>(box(k, row_mailbox(k, 0, c), seat.index + k.units_x))
+                                         : halved_row_of(unit, c, 1);
+        UNROLL
+        for (int i = 0; i < unit_width / 2; i++) {
+            float sum = fma(unit.value[c][1][i], weights[2], unit.value[c][0][i] * weights[1]);
+            if (k.writer.down_above)
+                sum = fma(as_float(above[i]), weights[0], sum);
+            if (k.writer.down_below)
+                sum = fma(as_float(below[i]), weights[3], sum);
+            unit.value[c][0][i] = sum;
+        }
+    }
+}
+
+// Past the picture's right and bottom edges, a unit must repeat its last pixels.
+DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const Constants &k, const Params &p)
+{
+    const Writer &writer = k.writer;
+    const Field &field = own_field(k, p);
+    const auto each_active = [&](auto body) {
+        each_thread([&](int thread) {
+            if (seats[thread].active)
+                body(units[thread], seats[thread]);
+        });
+    };
+
+    each_active([&](Unit &unit, const Seat &seat) {
+        convert_colour(unit, k, p);
+        if (halo_left(k))
+            store_shared<4>(box(k, 0, seat.index), column_of(unit, unit_width - 1));
+    });
+    if (halo_left(k))
+        barrier();
+    each_active([&](Unit &unit, const Seat &seat) {
+        if (writer.down_x)
+            halve_columns(unit, k, seat);
+        UNROLL
+        for (int c = 1; c < 3; c++) {
+            if (writer.down_below)
+                store_shared<4>(box(k, row_mailbox(k, 0, c), seat.index), halved_row_of(unit, c, 0));
+            if (writer.down_above)
+                store_shared<4>(box(k, row_mailbox(k, 1, c), seat.index), halved_row_of(unit, c, 1));
+        }
+    });
+    if (writer.down_above || writer.down_below)
+        barrier();
+    each_active([&](Unit &unit, const Seat &seat) {
+        if (!seat.writes)
+            return;
+        if (writer.down_y)
+            halve_rows(unit, k, field, seat);
+        write_unit(unit, k, p, field, seat.x, seat.y);
+    });
+}
+
+} // namespace pixfuse::gpu

@@ -1,0 +1,178 @@
+// What the host tells the scaling kernels. Constants are fixed when a kernel is loaded, and params come with each
+// launch.
+#pragma once
+
+#include "cuda/types.hpp"
+
+namespace pixfuse::gpu {
+
+// A thread makes one unit of output pixels. A span is the bytes of one row of a unit.
+constexpr int unit_width = 8;
+constexpr int unit_height = 2;
+
+// A span holds every plane's words in one array. The first plane has room for eight pixels of four floats.
+constexpr int first_plane_words = 32;
+constexpr int other_plane_words = 8;
+constexpr int span_words = first_plane_words + 3 * other_plane_words;
+
+// Resampling treats the channels of one grid together: luma or RGB with alpha, and then chroma.
+constexpr int group_count = 2;
+
+// The divisors of BT.2020's constant-luminance differences, below zero and above it (table 4).
+constexpr float blue_below = 1.9404F;
+constexpr float blue_above = 1.5816F;
+constexpr float red_below = 1.7184F;
+constexpr float red_above = 0.9936F;
+
+// ---- Constants. Every member is an int ----
+
+enum SampleKind : int { integer_samples, float_samples, rgb210_samples };
+
+struct Channel {
+    int plane;
+    int offset_bits; // in its plane
+    int step_bits;
+    int bits; // 0 if absent
+};
+
+struct Layout {
+    Channel channel[4];
+    int span_bytes[4]; // by plane; 0 if untouched
+    int sub_x, sub_y;  // channels 1 and 2 are halved
+    SampleKind kind;
+    int surface;
+    int aligned; // spans start at multiples of their widest load
+};
+
+// How chroma changes its width at the same picture size.
+enum Siting : int { unchanged, replicated, centred, cosited };
+enum Demosaic : int { no_demosaic, bilinear_demosaic, gradient_demosaic };
+
+struct Reader {
+    Siting up_x;
+    int up_above, up_below; // 4:2:0 chroma is interpolated with the rows above and below
+    Demosaic demosaic;
+    int red_site;
+    int levels; // Bayer sites go through Params::site_gain
+};
+
+enum Mixing : int { no_arithmetic, per_channel, full_matrix, pack_depth, unpack_depth };
+
+struct Colour {
+    Mixing mixing;
+    int inputs;      // a bit for each channel that has values
+    int premultiply; // while resampling
+    int linearise;   // before resampling
+    int light;       // the steps below, and then Params::last
+    int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
+};
+
+struct Writer {
+    Layout layout;
+    Siting down_x;
+    int down_y, down_above, down_below;
+    int dither, fill;
+    int clamp, rescale, tidy_nan; // float output
+};
+
+struct Group {
+    Layout layout;
+    int slot[4];        // each channel's place in shared memory, or -1
+    int half_x, half_y; // it fills half of a unit's columns or rows
+    int shared_word;
+
+    int chunk;       // tile kernel: source columns held at once
+    int compensated; // tile kernel: sums are long enough to need it
+
+    int across_steps, down_steps; // matrix kernel: products of 32 samples for each result
+    int row_blocks;               // matrix kernel: blocks of 16 source rows that a tile filters
+    int quads;                    // matrix kernel: blocks of 4 rows that shared memory has room for
+    int shift;                    // matrix kernel: bits dropped between the two products
+};
+
+struct Constants {
+    Group group[group_count];
+    Reader reader;
+    Colour colour;
+    Writer writer;
+    int units_x, units_y; // a block's tile. It includes the halo that chroma needs to go down
+    int threads;
+    int transposed; // output rows run down the source
+    int fields;
+    int digits;        // matrix kernel: bytes in a weight, and in a sample between the products
+    int exchange_word; // shared memory for that halo
+    int window_word;   // tile kernel: shared memory for a chunk
+    int tune[4];
+};
+
+// ---- Params ----
+
+struct Picture {
+    u8 *data[4];
+    int pitch[4];
+    int row_bytes[4];
+    int width, height;
+    int chroma_width, chroma_height;
+    struct {
+        int left_bytes, top, row_step;
+    } surface; // the part in use, where data[0] is a surface
+};
+
+struct Transform {
+    float m[3][3];
+    float offset[3];
+    float alpha_gain;
+};
+
+// A table of cubics; see core/curve.hpp.
+struct Curve {
+    int offset; // in the tables, of the segment that would have index 0
+    int shift;
+    float low, high;
+};
+
+struct Light {
+    Curve from_camera, decode, display_gain, tone_gain, scene_gain, encode, to_camera;
+    float primaries[3][3];
+    float luminance[3];
+    float inverse_peak;
+};
+
+// One axis of one group. Offsets count bytes in Params::tables.
+struct AxisTable {
+    int entries;
+    int weights;
+    int count, taps; // tile kernel
+};
+
+struct FieldGroup {
+    AxisTable across, down;       // along source rows, and along source columns
+    int across_start, down_start; // matrix kernel: what the sums start from, which keeps samples between them positive
+};
+
+// A whole frame, or one field as a picture of its own.
+struct Field {
+    Picture src, dst;
+    FieldGroup group[group_count];
+    float up_weights[2];    // of the chroma row above for a unit's first row, and of the one below for its second
+    float down_weights[4];  // of the row above a unit, its own two, and the row below
+    float alpha_weights[4]; // the same for bringing alpha down to the source's chroma grid
+    int place_top, place_bottom, chroma_place_bottom;
+};
+
+struct Params {
+    const u8 *tables;
+    Transform first; // before resampling, for premultiplying or linearising
+    Transform main;
+    Transform last;
+    Light light;
+    float black_level, site_gain[4], site_limit; // Bayer, in codes
+    float alpha_weights[3];                      // of the column left of a chroma block, and its own two
+    float float_gain[3], float_offset[3];
+    float output_code; // as a fraction of the largest
+    float fill[4];
+    int place_left, place_right;
+    Field field[2];
+};
+
+} // namespace pixfuse::gpu

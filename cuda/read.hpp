@@ -1,0 +1,135 @@
+// Reads a unit of any format, and brings its chroma up where the plan asks.
+#pragma once
+
+#include "cuda/demosaic.hpp"
+#include "cuda/span.hpp"
+
+namespace pixfuse::gpu {
+
+constexpr int chroma_width = unit_width / 2;
+
+// A unit's subsampled chroma, with a neighbour at each end.
+struct ChromaRow {
+    float value[2][chroma_width + 2];
+};
+
+template <int MaxWords = first_plane_words>
+DEVICE Span load_span(const Layout &layout, const Picture &picture, int unit_x, int y)
+{
+    Span span;
+    load_plane<MaxWords>(span, layout, picture, 0, unit_x, y);
+    UNROLL
+    for (int plane = 1; plane < 4; plane++)
+        if (!(layout.sub_y && is_chroma(plane)))
+            load_plane<other_plane_words>(span, layout, picture, plane, unit_x, y);
+    return span;
+}
+
+DEVICE ChromaRow chroma_row(const Span &span, const Layout &layout, Siting up_x, const Picture &picture, int unit_x,
+                            int y)
+{
+    ChromaRow row{};
+    const int x = unit_x * chroma_width;
+    UNROLL
+    for (int c = 0; c < 2; c++) {
+        float *values = row.value[c] + 1;
+        UNROLL
+        for (int i = 0; i < chroma_width; i++) {
+            const u32 bit = bit_of(layout.channel[c + 1], i);
+            values[i] = code_value(span.word[bit / 32], bit % 32, layout.channel[c + 1].bits);
+        }
+        if (up_x == centred)
+            values[-1] = load_sample(layout, layout.channel[c + 1], picture, max(x - 1, 0), y);
+        if (up_x >= centred)
+            values[chroma_width] =
+                load_sample(layout, layout.channel[c + 1], picture, min(x + chroma_width, picture.chroma_width - 1), y);
+    }
+    return row;
+}
+
+// The two rows of 4:2:0 chroma under a unit, or just its own if it is not to go up.
+DEVICE void read_halved_rows(ChromaRow *rows, const Constants &k, const Field &field, int unit_x, int unit_y)
+{
+    const Layout &layout = k.group[0].layout;
+    const auto read = [&](int y) {
+        y = clamp(y, 0, field.src.chroma_height - 1);
+        Span span;
+        load_plane<4>(span, layout, field.src, 1, unit_x, y);
+        load_plane<2>(span, layout, field.src, 2, unit_x, y);
+        return chroma_row(span, layout, k.reader.up_x, field.src, unit_x, y);
+    };
+    const ChromaRow own = read(unit_y);
+    UNROLL
+    for (int r = 0; r < unit_height; r++) {
+        rows[r] = own;
+        if (r ? k.reader.up_below : k.reader.up_above) {
+            const ChromaRow other = read(r ? unit_y + 1 : unit_y - 1);
+            UNROLL
+            for (int c = 0; c < 2; c++) {
+                UNROLL
+                for (int i = 0; i < chroma_width + 2; i++)
+                    rows[r].value[c][i] =
+                        fma(other.value[c][i] - own.value[c][i], field.up_weights[r], own.value[c][i]);
+            }
+        }
+    }
+}
+
+DEVICE void widen_chroma(float *out, const float *padded, Siting up_x, int valid)
+{
+    float values[chroma_width + 2];
+    UNROLL
+    for (int i = 0; i < chroma_width + 2; i++)
+        values[i] = up_x >= centred && i > 1 && i <= chroma_width && i > valid ? padded[chroma_width + 1] : padded[i];
+    UNROLL
+    for (int i = 0; i < unit_width; i++) {
+        const float own = values[i / 2 + 1];
+        const float other = values[i / 2 + i % 2 * 2];
+        if (up_x == unchanged)
+            out[i] = values[i % chroma_width + 1];
+        else if (up_x == centred || (up_x == cosited && i % 2))
+            out[i] = fma(other - own, up_x == centred ? 0.25F : 0.5F, own);
+        else
+            out[i] = own;
+    }
+}
+
+// Group 0 holds whole pixels unless chroma is resampled apart, as group 1. Columns past the edge hold junk.
+template <int G>
+DEVICE Unit read_unit(const Constants &k, const Params &p, const Field &field, int unit_x, int unit_y)
+{
+    const Layout &layout = k.group[G].layout;
+    const Picture &picture = field.src;
+    Unit unit{};
+    if (G == 0 && k.reader.demosaic) {
+        demosaic(unit, k, p, picture, unit_x, unit_y);
+        return unit;
+    }
+
+    const bool halved = G == 0 && layout.sub_x;
+    ChromaRow chroma[unit_height]{};
+    UNROLL
+    for (int r = 0; r < unit_height; r++) {
+        const int y = min(unit_y * unit_height + r, (G ? picture.chroma_height : picture.height) - 1);
+        const Span span = load_span < G ? 16 : first_plane_words > (layout, picture, unit_x, y);
+        UNROLL
+        for (int c = G; c < 4; c++)
+            if (layout.channel[c].bits && !(halved && is_chroma(c)))
+                unpack(unit.value[c][r], span, layout, c);
+        if (halved && !layout.sub_y)
+            chroma[r] = chroma_row(span, layout, k.reader.up_x, picture, unit_x, y);
+    }
+    if (halved) {
+        if (layout.sub_y)
+            read_halved_rows(chroma, k, field, unit_x, unit_y);
+        const int valid = picture.chroma_width - unit_x * chroma_width;
+        UNROLL
+        for (int r = 0; r < unit_height; r++) {
+            widen_chroma(unit.value[1][r], chroma[r].value[0], k.reader.up_x, valid);
+            widen_chroma(unit.value[2][r], chroma[r].value[1], k.reader.up_x, valid);
+        }
+    }
+    return unit;
+}
+
+} // namespace pixfuse::gpu

@@ -1,0 +1,98 @@
+// Rounds a unit and writes it in any format.
+#pragma once
+
+#include "cuda/span.hpp"
+
+namespace pixfuse::gpu {
+
+// The 8x8 Bayer matrix is the exclusive or of a part for the column and a part for the row.
+DEVICE u32 dither_column(u32 x) { return (x & 1) << 5 | (x & 2) << 2 | (x & 4) >> 1; }
+DEVICE u32 dither_row(u32 y) { return dither_column(y) | dither_column(y) >> 1; }
+
+// Where a row of one channel lies, in that channel's samples.
+struct RowPlace {
+    int x;
+    int frame_y;
+    int inside_from, inside_to; // the columns of the unit that are not fill
+};
+
+DEVICE RowPlace row_place(const Constants &k, const Params &p, const Field &field, int c, int unit_x, int y)
+{
+    const int sub_x = is_chroma(c) ? k.writer.layout.sub_x : 0;
+    const int sub_y = is_chroma(c) ? k.writer.layout.sub_y : 0;
+    const int x = unit_x * (unit_width >> sub_x);
+    const bool inside = y >= field.place_top && (sub_y ? y / 2 < field.chroma_place_bottom : y < field.place_bottom);
+    return {x, k.fields == 2 ? (y >> sub_y) * 2 + block_z() : y >> sub_y, (p.place_left >> sub_x) - x,
+            inside ? ((p.place_right + sub_x) >> sub_x) - x : 0};
+}
+
+DEVICE void dither_values(float *values, const RowPlace &place, float code)
+{
+    const u32 start = as_bits(1.0F) | (dither_row(place.frame_y) ^ dither_column(place.x)) << 17;
+    UNROLL
+    for (int i = 0; i < unit_width; i++) // the threshold k arrives as 1 + k / 64
+        values[i] += fma(as_float(start ^ dither_column(i) << 17), code, (0.5F / 64 - 1.5F) * code);
+}
+
+DEVICE void pack(Span &span, float *values, const Constants &k, const Params &p, int c, const RowPlace &place)
+{
+    const Writer &writer = k.writer;
+    const Channel &channel = writer.layout.channel[c];
+    const bool floating = writer.layout.kind == float_samples;
+    const u32 top = floating ? 0 : (1U << channel.bits) - 1;
+    const auto each_value = [&](auto change) {
+        UNROLL
+        for (int i = 0; i < unit_width; i++)
+            values[i] = change(values[i], i);
+    };
+
+    if (c < 3 && writer.dither)
+        dither_values(values, place, p.output_code);
+    if (!floating || writer.clamp)
+        each_value([](float value, int) { return saturate(value); });
+    if (c < 3 && writer.rescale)
+        each_value([&](float value, int) { return fma(value, p.float_gain[c], p.float_offset[c]); });
+    if (writer.tidy_nan) // CPUs and GPUs make different NaNs
+        each_value([](float value, int) { return (as_bits(value) << 1) > 0xff000000 ? as_float(0x7fffffff) : value; });
+    if (writer.fill)
+        each_value(
+            [&](float value, int i) { return i >= place.inside_from && i < place.inside_to ? value : p.fill[c]; });
+
+    UNROLL
+    for (int i = 0; i < unit_width; i++) {
+        if (i >= unit_width / 2 && is_chroma(c) && writer.layout.sub_x)
+            continue;
+        const u32 bit = bit_of(channel, i);
+        const u32 code = !floating            ? round_product(values[i], top)
+                         : channel.bits == 32 ? as_bits(values[i])
+                                              : float_to_half(values[i]);
+        span.word[bit / 32] += code << bit % 32;
+    }
+}
+
+DEVICE void write_unit(Unit &unit, const Constants &k, const Params &p, const Field &field, int unit_x, int unit_y)
+{
+    const Layout &layout = k.writer.layout;
+    UNROLL
+    for (int r = 0; r < unit_height; r++) {
+        const int y = unit_y * unit_height + r;
+        if (r && y >= field.dst.height)
+            break;
+        const bool has_chroma = !(layout.sub_y && r);
+        Span span{};
+        UNROLL
+        for (int c = 0; c < 4; c++)
+            if (layout.channel[c].bits && (has_chroma || !is_chroma(c)))
+                pack(span, unit.value[c][r], k, p, c, row_place(k, p, field, c, unit_x, y));
+
+        store_plane<first_plane_words>(span, layout, field.dst, 0, unit_x, y);
+        // The second field may have a chroma row fewer than its luma needs.
+        if (has_chroma && (k.fields == 1 || y >> layout.sub_y < field.dst.chroma_height)) {
+            store_plane<other_plane_words>(span, layout, field.dst, 1, unit_x, y >> layout.sub_y);
+            store_plane<other_plane_words>(span, layout, field.dst, 2, unit_x, y >> layout.sub_y);
+        }
+        store_plane<other_plane_words>(span, layout, field.dst, 3, unit_x, y);
+    }
+}
+
+} // namespace pixfuse::gpu

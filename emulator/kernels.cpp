@@ -1,0 +1,35 @@
+// The list of the kernels that are compiled into the emulator.
+#include "emulator/device.hpp"
+
+namespace pixfuse::emulator {
+namespace {
+
+const Registration *latest = nullptr;
+
+} // namespace
+
+thread_local constinit Variant variant{};
+
+Registration::Registration(const char *name, Kernel plain, Kernel rich, Kernel dp4a) noexcept
+    : name(name), plain(plain), rich(rich), dp4a(dp4a), next(latest)
+{
+    latest = this;
+}
+
+Kernel find_kernel(std::string_view name)
+{
+    for (const Registration *entry = latest; entry; entry = entry->next) {
+        if (!name.starts_with(entry->name))
+            continue;
+        const std::string_view suffix = name.substr(entry->name.size());
+        if (suffix.empty())
+            return entry->plain;
+        if (suffix == "_rich" || suffix == "_sm75")
+            return entry->rich;
+        if (suffix == "_dp4a")
+            return entry->dp4a;
+    }
+    return nullptr;
+}
+
+} // namespace pixfuse::emulator

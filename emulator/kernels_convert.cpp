@@ -1,0 +1,2 @@
+#define NAME convert
+#include "cuda/convert.cu" // NOLINT(bugprone-suspicious-include)

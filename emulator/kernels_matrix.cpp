@@ -1,0 +1,2 @@
+#define NAME matrix
+#include "cuda/matrix.cu" // NOLINT(bugprone-suspicious-include)

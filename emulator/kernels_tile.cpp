@@ -1,0 +1,2 @@
+#define NAME tile
+#include "cuda/tile.cu" // NOLINT(bugprone-suspicious-include)

@@ -1,0 +1,54 @@
+project(
+  'pixfuse',
+  'c',
+  'cpp',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.63',
+  default_options: ['cpp_std=c++20', 'c_std=c11', 'buildtype=debugoptimized', 'warning_level=2', 'default_library=both'],
+)
+
+cpp = meson.get_compiler('cpp')
+root_inc = include_directories('.', 'include')
+ffnvcodec_dep = dependency('ffnvcodec', version: '>= 12.1.14.0', include_type: 'system')
+threads_dep = dependency('threads')
+dl_dep = cpp.find_library('dl', required: false)
+
+# Contraction would make tables and pixels depend on the compiler and the CPU.
+add_project_arguments('-ffp-contract=off', language: ['c', 'cpp'])
+
+subdir('ptx')
+subdir('core')
+
+pixfuse = library(
+  'pixfuse',
+  core_sources,
+  ptx_sources,
+  include_directories: root_inc,
+  cpp_args: ['-DPIXFUSE_VERSION="@0@"'.format(meson.project_version())],
+  dependencies: [ffnvcodec_dep.partial_dependency(compile_args: true, includes: true), threads_dep, dl_dep],
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+pixfuse_dep = declare_dependency(link_with: pixfuse, include_directories: 'include')
+meson.override_dependency('pixfuse', pixfuse_dep)
+
+install_headers('include/pixfuse.h')
+# FFmpeg reads Libs.private only on request, and must link with the C++ driver either way.
+import('pkgconfig').generate(
+  pixfuse,
+  description: 'Converts and scales pictures in CUDA device memory',
+  libraries: ['-lstdc++', '-lm'],
+)
+
+if get_option('emulator').require(host_machine.system() == 'linux').allowed()
+  subdir('emulator')
+endif
+if get_option('tests') and not meson.is_subproject()
+  foreach folder : ['tests', 'examples', 'bench']
+    if import('fs').exists(folder / 'meson.build')
+      subdir(folder)
+    endif
+  endforeach
+endif

@@ -1,0 +1,26 @@
+#!/usr/bin/env python3
+"""Write a C++ file that holds PTX modules. Usage: embed.py OUTPUT.cpp NAME.ptx..."""
+
+import re
+import sys
+from pathlib import Path
+
+
+def compact(ptx: str) -> str:
+    """Drop comments and spare white space, which the driver would hash and parse at every load."""
+    lines = (" ".join(re.sub(r"//.*", "", line).split()) for line in ptx.splitlines())
+    return "".join(line + "\n" for line in lines if line)
+
+
+def main() -> None:
+    output, *sources = map(Path, sys.argv[1:])
+    text = '#include "ptx/module.hpp"\n\nnamespace pixfuse {\n'
+    for source in sources:
+        text += f'static const char {source.stem}[] = R"ptx({compact(source.read_text())})ptx";\n'
+    rows = "".join(f'    {{"{s.stem}", {{{s.stem}, sizeof {s.stem} - 1}}}},\n' for s in sources)
+    text += f"static const Module all[] = {{\n{rows}}};\nconst std::span<const Module> modules = all;\n}}\n"
+    output.write_text(text)
+
+
+if __name__ == "__main__":
+    main()
