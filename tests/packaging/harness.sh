@@ -52,8 +52,7 @@ runs_example() {
     local folder flags
     folder=$(dirname "$(find "$1" -name pixfuse.pc)")
     read -r -a flags < <(PKG_CONFIG_PATH=$folder pkg-config --define-variable=prefix="$1" "${@:2}" --cflags --libs pixfuse)
-    read -r -a driver < <(pkg-config --cflags ffnvcodec)
-    cc -o example "$root/examples/convert.c" "${driver[@]}" "${flags[@]}"
+    cc -o example "$root/examples/convert.c" "${flags[@]}" -ldl
     LD_LIBRARY_PATH=$folder/..${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ./example
 }
 
