@@ -87,7 +87,7 @@ double Side::span(int c) const
         return c == alpha ? 1 : static_cast<double>(float_white) - float_black;
     if (c == alpha || range == PIXFUSE_RANGE_FULL)
         return layout.max_code();
-    return std::ldexp(layout.is_chroma(c) ? 224 : 219, layout.bits - 8);
+    return std::ldexp(layout.is_chroma(c) && matrix != PIXFUSE_MATRIX_YCGCO ? 224 : 219, layout.bits - 8);
 }
 
 Job::Job(const pixfuse_config &configuration)
@@ -123,13 +123,14 @@ Job::Job(const pixfuse_config &configuration)
     crop = {{{config.crop_x, config.crop_w}, {config.crop_y, config.crop_h}}};
     place = {config.place_x, config.place_y, config.place_w, config.place_h};
     const auto [x, w] = read_span(crop[0], bayer ? 2 : src.layout.sub_x, src.width, bayer ? 2 : 1);
-    const auto [y, h] = read_span(crop[1], bayer ? 2 : src.layout.sub_y, src.height, bayer ? 2 : 1);
+    const auto [y, h] =
+        read_span(crop[1], bayer ? 2 : src.layout.sub_y * (config.interlaced ? 2 : 1), src.height, bayer ? 2 : 1);
     window = {x, y, w, h};
 
     transposed = config.rotate % 180 != 0;
     same_size = crop[transposed].length == place.w && crop[!transposed].length == place.h;
     const bool on_pixels = config.crop_x == std::floor(config.crop_x) && config.crop_y == std::floor(config.crop_y);
-    const bool resampled = !(same_size && on_pixels) && config.interp != PIXFUSE_INTERP_NEAREST;
+    const bool resampled = (!same_size || !on_pixels || config.crop_moves) && config.interp != PIXFUSE_INTERP_NEAREST;
     premultiplies = resampled && src.layout.has_alpha() && dst.layout.has_alpha() && !config.premultiplied;
     linear_light = resampled && config.linear_light;
     changes_light = src.transfer != dst.transfer || src.primaries != dst.primaries;

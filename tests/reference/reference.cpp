@@ -63,7 +63,8 @@ public:
         const pixfuse_primaries target = job.dst.primaries;
         if (!is_gamma(job.dst.transfer) || (target != PIXFUSE_PRIMARIES_BT709 && !is_bt601(target)))
             rgb = to_signal(change_primaries(PIXFUSE_PRIMARIES_BT709, target) * decode(PIXFUSE_TRANSFER_SRGB, rgb));
-        return write(c, from_rgb(job.dst.matrix, rgb)[c]);
+        const double coverage = job.config.premultiplied ? 1.0 - job.config.fill_transparency : 1;
+        return write(c, from_rgb(job.dst.matrix, rgb)[c] * coverage);
     }
 
 private:

@@ -17,7 +17,7 @@ int mirror(int at, int start, int size)
 int site_colour(const Job &job, int x, int y)
 {
     const char letter = job.src.layout.name[std::string_view("bayer_").size() + (y & 1) * 2 + (x & 1)];
-    return static_cast<int>(std::string_view("rgb").find(letter));
+    return letter == 'r' ? 0 : letter == 'g' ? 1 : 2;
 }
 
 double site(const Job &job, const pixfuse_planes &src, int x, int y)

@@ -154,6 +154,7 @@ TEST(geometry, places_and_fills)
                 set_place(config, x, y, w, h);
                 config.rotate = rotate;
                 config.dither = rng().one_in(3) ? PIXFUSE_DITHER_ORDERED : PIXFUSE_DITHER_NONE;
+                config.premultiplied = rng().one_in(3) && pixfuse::reference::layout(config.dst.format).has_alpha();
                 config.fill_transparency = rng().pick({0.0F, 0.25F, 1.0F});
                 for (float &value : config.fill_rgb)
                     value = static_cast<float>(rng().real(0, 1));

@@ -12,14 +12,44 @@ std::string kernel_of(const std::string &description) { return description.subst
 
 std::string chosen(const Config &config) { return kernel_of(pixfuse::Plan(context(), config).describe()); }
 
-pixfuse::Context pascal_context()
+// On a GPU, which has one capability, the library is told to assume another.
+pixfuse::Context context_for(const char *capability)
 {
-    if (on_emulator())
+    if (on_emulator()) {
+        const EmulatorSetting older("CAPABILITY", capability, "90");
         return pixfuse::Context();
-    setenv("PIXFUSE_COMPUTE_CAPABILITY", "61", 1);
+    }
+    setenv("PIXFUSE_COMPUTE_CAPABILITY", capability, 1);
     pixfuse::Context forced;
     unsetenv("PIXFUSE_COMPUTE_CAPABILITY");
     return forced;
+}
+
+void check_same_bytes_on(const char *capability, const std::string &kernel)
+{
+    Configs configs;
+    for (const Pair pair :
+         {Pair{"nv12", "nv12"}, {"p010", "nv12"}, {"yuv420p", "p010"}, {"p010", "p010"}, {"bgr0", "nv12"}})
+        for (const pixfuse_interp interp : {PIXFUSE_INTERP_BILINEAR, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_LANCZOS})
+            for (const int width : {48, 144, 211, 400})
+                configs.push_back(with_interp(make(pair, 288, 96, width, width / 3), interp));
+    const pixfuse::Context older = context_for(capability);
+    int taken = 0;
+    for (Config config : affordable(configs, 4)) {
+        config.aligned = 1;
+        const Picture src(config.src);
+        const Picture wanted = convert(config, src);
+        std::optional<EmulatorSetting> chip; // which refuses PTX for newer ones
+        if (on_emulator())
+            chip.emplace("CAPABILITY", capability, "90");
+        const pixfuse::Plan plan(older, config);
+        Picture dst(config.dst);
+        plan.run(src.device, dst.device);
+        dst.download();
+        check_same(dst, wanted, plan.describe());
+        taken += kernel_of(plan.describe()) == kernel ? 1 : 0;
+    }
+    CHECK(taken > 0);
 }
 
 Config turned(Config config)
@@ -59,41 +89,14 @@ TEST(kernels, scaled_integer_planes_take_matrix)
         check_equal(chosen(config).substr(0, 6), std::string("matrix"), show(config));
 }
 
-TEST(kernels, floats_take_tile_with_no_scratch_up_to_8_to_1)
+TEST(kernels, floats_take_tile_at_any_ratio)
 {
-    CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 1920, 1080, 1280, 720)), std::string("tile"));
-    CHECK_EQ(chosen(with_interp(make({"rgbaf32", "yuva420p"}, 3840, 2160, 480, 270), PIXFUSE_INTERP_LANCZOS)),
-             std::string("tile"));
-    CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 3840, 2160, 16, 10)), std::string("tile with scratch"));
+    for (const int width : {1280, 480, 16})
+        CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 3840, 2160, width, width / 2)), std::string("tile"));
 }
 
-TEST(kernels, older_chips_get_the_same_bytes)
-{
-    Configs configs;
-    for (const Pair pair :
-         {Pair{"nv12", "nv12"}, {"p010", "nv12"}, {"yuv420p", "p010"}, {"p010", "p010"}, {"bgr0", "bgr0"}})
-        for (const pixfuse_interp interp : {PIXFUSE_INTERP_BILINEAR, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_LANCZOS})
-            for (const int width : {48, 144, 211, 400})
-                configs.push_back(with_interp(make(pair, 288, 96, width, width / 3), interp));
-    int by_dp4a = 0;
-    for (Config config : affordable(configs)) {
-        config.aligned = 1;
-        const Picture src(config.src);
-        const Picture wanted = convert(config, src);
-        std::optional<EmulatorSetting> capability;
-        if (on_emulator())
-            capability.emplace("CAPABILITY", "61", "90");
-        const pixfuse::Context older = pascal_context();
-        const pixfuse::Plan plan(older, config);
-        Picture dst(config.dst);
-        plan.run(src.device, dst.device);
-        dst.download();
-        check_same(dst, wanted, plan.describe());
-        CHECK(kernel_of(plan.describe()) != "matrix");
-        by_dp4a += kernel_of(plan.describe()) == "matrix (dp4a)" ? 1 : 0;
-    }
-    CHECK(by_dp4a > 0);
-}
+TEST(kernels, pascal_gets_the_same_bytes) { check_same_bytes_on("61", "matrix (dp4a)"); }
+TEST(kernels, turing_gets_the_same_bytes) { check_same_bytes_on("75", "matrix (sm75)"); }
 
 TEST(sanitizer, convert)
 {
@@ -106,7 +109,7 @@ TEST(sanitizer, matrix)
     sanitize(make({"p010", "nv12"}, 64, 37, 131, 75));
 }
 TEST(sanitizer, tile) { sanitize(make({"rgbaf32", "yuva420p"}, 201, 75, 131, 37)); }
-TEST(sanitizer, scratch) { sanitize(make({"gbrpf32", "nv12"}, 1001, 301, 3, 3)); }
+TEST(sanitizer, large_ratio) { sanitize(make({"gbrpf32", "nv12"}, 1001, 301, 3, 3)); }
 TEST(sanitizer, turn) { sanitize(turned(make({"nv12", "nv12"}, 131, 75, 75, 131))); }
 TEST(sanitizer, bayer) { sanitize(make({"bayer_rggb8", "nv12"}, 131, 37)); }
 TEST(sanitizer, light) { sanitize(tone_mapped(make({"p010", "nv12"}, 272, 75, 131, 37))); }

@@ -45,7 +45,7 @@ TEST(plans, a_frame_is_one_launch_on_the_callers_stream)
     needs_emulator();
     const Stream stream;
     for (const Pair pair : routes)
-        for (const int side : {128, 16, 200}) {
+        for (const int side : {128, 16, 3, 200}) {
             const Config config = with_interp(make(pair, 128, 128, side, side), PIXFUSE_INTERP_LANCZOS);
             const Picture src(config.src);
             const Picture dst(config.dst);

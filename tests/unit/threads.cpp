@@ -88,18 +88,6 @@ TEST(threads, overflow_the_cache_of_convert)
     });
 }
 
-// A plan with scratch memory serves one stream, and callers of pixfuse_convert cannot know which plans have it.
-TEST(threads, convert_with_scratch_on_several_streams)
-{
-    const Config config = make({"gbrpf32", "nv12"}, 2000, 24, 2, 2);
-    in_parallel(4, [&](int) {
-        const Stream stream;
-        const Picture src(config.src);
-        for (int round = 0; round < 5; ++round)
-            convert_and_judge(context(), config, src, stream);
-    });
-}
-
 TEST(threads, two_devices_at_once)
 {
     int devices = 0;
