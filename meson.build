@@ -20,21 +20,25 @@ add_project_arguments('-ffp-contract=off', language: ['c', 'cpp'])
 subdir('ptx')
 subdir('core')
 
+version_script = meson.current_source_dir() / 'include/pixfuse.map'
+export_args = host_machine.system() == 'linux' ? ['-Wl,--version-script=' + version_script] : []
+
 pixfuse = library(
   'pixfuse',
   core_sources,
   ptx_sources,
   include_directories: root_inc,
-  cpp_args: ['-DPIXFUSE_VERSION="@0@"'.format(meson.project_version())],
+  cpp_args: ['-DPIXFUSE_VERSION="@0@"'.format(meson.project_version()), '-DPIXFUSE_BUILDING_DLL'],
   dependencies: [ffnvcodec_dep.partial_dependency(compile_args: true, includes: true), threads_dep, dl_dep],
   gnu_symbol_visibility: 'hidden',
+  link_args: export_args,
   version: meson.project_version(),
   install: true,
 )
 pixfuse_dep = declare_dependency(link_with: pixfuse, include_directories: 'include')
 meson.override_dependency('pixfuse', pixfuse_dep)
 
-install_headers('include/pixfuse.h')
+install_headers('include/pixfuse.h', 'include/pixfuse.hpp')
 # FFmpeg reads Libs.private only on request, and must link with the C++ driver either way.
 import('pkgconfig').generate(
   pixfuse,
