@@ -29,3 +29,4 @@ harness_dep = declare_dependency(
 )
 
 subdir('unit')
+subdir('lavfi')

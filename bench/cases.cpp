@@ -1,0 +1,204 @@
+#include "cases.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+#include "picture.hpp"
+
+extern "C" {
+#include <libavutil/imgutils.h>
+}
+
+namespace bench {
+namespace {
+
+constexpr std::array interp_names{"bicubic", "nearest", "bilinear", "lanczos", "spline36", "area"};
+
+bool is_rgb(AVPixelFormat format) { return av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_RGB; }
+
+int even(double size) { return std::max(2, static_cast<int>(size / 2) * 2); }
+
+std::string label(const Picture &picture)
+{
+    const std::string lines = std::to_string(picture.height);
+    return std::string(pixfuse_format_name(pixfuse_format_from_name(av_get_pix_fmt_name(picture.format)))) + "@" +
+           (picture.width * 9 == picture.height * 16 ? lines + "p" : std::to_string(picture.width) + "x" + lines);
+}
+
+Case named(Case c)
+{
+    const bool resamples = (c.rotate ? c.out.height : c.out.width) != c.in.width - 2 * c.crop;
+    c.name = label(c.in) + (c.crop ? ",crop" : "") + (c.tone_maps ? ",pq" : "") + (c.rotate ? ",rotate" : "") + ":" +
+             label(c.out) + (resamples ? std::string(",") + interp_names[c.interp] : "");
+    return c;
+}
+
+// Sizes, ratios from 1:4 to 8:1, crops and formats that users might pick. mt19937 is the same everywhere.
+void add_sweep(std::vector<Case> &all, int shrink)
+{
+    constexpr std::array inputs{AV_PIX_FMT_NV12,    AV_PIX_FMT_NV12, AV_PIX_FMT_NV12,    AV_PIX_FMT_P010,
+                                AV_PIX_FMT_YUV420P, AV_PIX_FMT_BGRA, AV_PIX_FMT_YUV444P, AV_PIX_FMT_YUYV422};
+    constexpr std::array outputs{AV_PIX_FMT_NV12, AV_PIX_FMT_NV12, AV_PIX_FMT_YUV420P, AV_PIX_FMT_BGRA,
+                                 AV_PIX_FMT_RGB24};
+    constexpr std::array interps{PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_BILINEAR,
+                                 PIXFUSE_INTERP_LANCZOS};
+    constexpr int count = 32;
+    std::mt19937 random(2160); // NOLINT(cert-msc32-c,cert-msc51-cpp): the sweep must repeat
+    const auto between = [&](double low, double high) {
+        return low + (high - low) * static_cast<double>(random() % 1000) / 1000;
+    };
+    const auto one_of = [&](const auto &list) { return list[random() % list.size()]; };
+
+    for (int i = 0; i < count; i++) {
+        const double ratio = std::exp2(-2 + 5.0 * i / (count - 1));
+        const double larger = between(1280, 4096) / shrink, aspect = between(1.3, 2.4);
+        const double width = ratio > 1 ? larger : larger * ratio;
+
+        Case c{"sweep", "", {one_of(inputs), even(width), even(width / aspect)}, {}};
+        c.crop = i % 3 == 1 ? even(c.in.height * between(0.02, 0.15)) : 0;
+        c.out = {random() % 2 && c.in.format != AV_PIX_FMT_YUYV422 ? c.in.format : one_of(outputs),
+                 even((c.in.width - 2 * c.crop) / ratio + 1.99), even((c.in.height - 2 * c.crop) / ratio + 1.99)};
+        c.interp = one_of(interps);
+        all.push_back(named(c));
+    }
+}
+
+} // namespace
+
+Picture sized(AVPixelFormat format, int lines, int shrink)
+{
+    return {format, even(lines * 16.0 / 9 / shrink), even(static_cast<double>(lines) / shrink)};
+}
+
+double bytes_of(const Picture &picture)
+{
+    return av_image_get_buffer_size(picture.format, picture.width, picture.height, 1);
+}
+
+std::string Case::options(bool stock) const
+{
+    std::string text = std::string(stock ? "scale_cuda_stock=" : "scale_cuda=") + std::to_string(out.width) + ":" +
+                       std::to_string(out.height) + ":format=" + av_get_pix_fmt_name(out.format) +
+                       ":interp_algo=" + interp_names[interp];
+    if (interp == PIXFUSE_INTERP_BICUBIC)
+        text += ":param=0.6";
+    if (rotate)
+        text += ":rotate=" + std::to_string(rotate);
+    if (tone_maps)
+        text += ":out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709";
+    return text;
+}
+
+// It does not zoom a crop, and has an illegal access where only the width changes.
+bool Case::stock_can() const
+{
+    constexpr std::array formats{AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV444P,
+                                 AV_PIX_FMT_BGRA};
+    return std::ranges::count(formats, in.format) && std::ranges::count(formats, out.format) &&
+           is_rgb(in.format) == is_rgb(out.format) && !crop && !rotate && !tone_maps &&
+           (in.width == out.width) == (in.height == out.height);
+}
+
+double Case::bytes() const { return bytes_of({in.format, in.width - 2 * crop, in.height - 2 * crop}) + bytes_of(out); }
+
+lavfi::Frame Case::input() const
+{
+    lavfi::Frame frame = lavfi::picture(in.format, in.width, in.height);
+    frame->crop_left = frame->crop_right = frame->crop_top = frame->crop_bottom = crop;
+    if (!is_rgb(in.format)) {
+        frame->colorspace = tone_maps ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
+        frame->color_range = AVCOL_RANGE_MPEG;
+    }
+    if (tone_maps) {
+        frame->color_trc = AVCOL_TRC_SMPTE2084;
+        frame->color_primaries = AVCOL_PRI_BT2020;
+    }
+    return frame;
+}
+
+pixfuse_config Case::config() const
+{
+    const auto describe = [](const Picture &picture) {
+        pixfuse_desc desc{};
+        desc.format = pixfuse_format_from_name(av_get_pix_fmt_name(picture.format));
+        desc.width = picture.width;
+        desc.height = picture.height;
+        desc.matrix = is_rgb(picture.format) ? PIXFUSE_MATRIX_UNSPECIFIED : PIXFUSE_MATRIX_BT709;
+        return desc;
+    };
+    pixfuse_config config{};
+    config.src = describe(in);
+    config.dst = describe(out);
+    config.crop_x = config.crop_y = crop;
+    config.crop_w = in.width - 2 * crop;
+    config.crop_h = in.height - 2 * crop;
+    config.interp = interp;
+    config.rotate = rotate;
+    if (tone_maps) {
+        config.src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
+        config.src.transfer = PIXFUSE_TRANSFER_PQ;
+        config.src.primaries = PIXFUSE_PRIMARIES_BT2020;
+        config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
+        config.dst.primaries = PIXFUSE_PRIMARIES_BT709;
+    }
+    return config;
+}
+
+std::vector<Case> cases(int shrink)
+{
+    constexpr auto nv12 = AV_PIX_FMT_NV12, p010 = AV_PIX_FMT_P010, bgra = AV_PIX_FMT_BGRA, rgb24 = AV_PIX_FMT_RGB24,
+                   bayer = AV_PIX_FMT_BAYER_RGGB8;
+    constexpr auto bilinear = PIXFUSE_INTERP_BILINEAR, lanczos = PIXFUSE_INTERP_LANCZOS;
+    std::vector<Case> all;
+    const auto make = [&](const char *group, AVPixelFormat from, int from_lines, AVPixelFormat to, int to_lines,
+                          pixfuse_interp interp = PIXFUSE_INTERP_BICUBIC) {
+        return Case{group, "", sized(from, from_lines, shrink), sized(to, to_lines, shrink), interp};
+    };
+    const auto add = [&](auto... arguments) { all.push_back(named(make(arguments...))); };
+
+    add("resample", nv12, 2160, nv12, 1080);
+    add("resample", nv12, 2160, nv12, 1080, lanczos);
+    add("resample", nv12, 2160, nv12, 1080, bilinear);
+    add("resample", nv12, 2160, nv12, 720);
+    add("resample", nv12, 2160, nv12, 360, lanczos);
+    add("resample", nv12, 1080, nv12, 720);
+    add("resample", nv12, 1080, nv12, 2160);
+    add("resample", p010, 2160, nv12, 1080);
+    add("resample", p010, 4320, p010, 2160);
+    add("resample", bgra, 2160, bgra, 1080);
+    add("resample", bgra, 2160, nv12, 1080);
+    add("resample", nv12, 1080, AV_PIX_FMT_GBRPF32, 360, bilinear);
+
+    for (const auto &[from, to] : {std::pair{p010, nv12},
+                                   {nv12, AV_PIX_FMT_YUV420P},
+                                   {nv12, bgra},
+                                   {bgra, nv12},
+                                   {nv12, rgb24},
+                                   {AV_PIX_FMT_UYVY422, nv12},
+                                   {bayer, nv12}})
+        add("same-size", from, 2160, to, 2160);
+
+    for (const auto &[from, to] : {std::pair{bgra, AV_PIX_FMT_YUV420P}, {bayer, rgb24}, {nv12, AV_PIX_FMT_GBRPF32}})
+        add("formats", from, 2160, to, 2160);
+
+    for (const int lines : {1080, 2160}) {
+        Case c = make("hdr", p010, 2160, nv12, lines);
+        c.tone_maps = true;
+        all.push_back(named(c));
+    }
+    for (const AVPixelFormat format : {nv12, bgra}) {
+        Case c = make("rotate", format, 2160, format, 2160);
+        c.rotate = 90;
+        std::swap(c.out.width, c.out.height);
+        all.push_back(named(c));
+    }
+
+    for (const int lines : {720, 1080, 1440, 2160, 2880, 4320})
+        add("growth", nv12, lines, nv12, lines / 2);
+    add_sweep(all, shrink);
+    return all;
+}
+
+} // namespace bench

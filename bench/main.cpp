@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "measures.hpp"
+
+namespace {
+
+constexpr const char *usage = R"(Usage: pixfuse-bench [OPTION...] [GROUP | CASE]...
+
+Times scale_cuda through libavfilter, beside a copy of as many bytes and NPP, and checks its output.
+Groups: resample same-size formats hdr rotate growth sweep cursor ladder host first memory (all by default).
+A case is any part of "GROUP/CASE" that has an @ or a colon in it, such as nv12@2160p:nv12@720p.
+
+  --stock      also time scale_cuda_stock, which takes the driver many seconds to compile
+  --file=PATH  also decode this 2160p video with NVDEC into the ladder
+  --plans      print each plan on stderr
+  --quick      run five frames of each case, for a profiler
+  --small      the same on tiny frames, to see that everything works
+)";
+
+int run(int argc, char **argv)
+{
+    bench::Settings settings;
+    bool only_first_frame = false;
+    av_log_set_level(AV_LOG_WARNING);
+
+    for (const std::string argument : std::vector(argv + 1, argv + argc)) {
+        if (argument == "--stock")
+            settings.stock = true;
+        else if (argument.starts_with("--file="))
+            settings.file = argument.substr(7);
+        else if (argument == "--plans")
+            av_log_set_level(AV_LOG_VERBOSE);
+        else if (argument == "--quick" || argument == "--small")
+            settings.quick = true;
+        else if (argument == "--first-frame")
+            only_first_frame = true;
+        else if (!argument.starts_with("-"))
+            settings.chosen.push_back(argument);
+        else
+            return std::fputs(usage, argument == "--help" ? stdout : stderr), argument != "--help";
+        if (argument == "--small")
+            settings.shrink = 20;
+    }
+
+    for (const std::string &word : settings.chosen) {
+        bench::Settings one;
+        one.chosen = {word};
+        if (std::ranges::none_of(bench::cases(settings.shrink), [&](auto &c) { return one.wants(c.group, c.name); }) &&
+            std::ranges::none_of(std::array{"cursor", "ladder", "host", "first", "memory"},
+                                 [&](const char *group) { return one.wants(group); }))
+            throw std::runtime_error("no group or case matches '" + word + "'; see --help");
+    }
+    if (settings.stock && !avfilter_get_by_name("scale_cuda_stock"))
+        throw std::runtime_error("--stock needs an FFmpeg that was built with scale_cuda_stock");
+
+    const lavfi::Device device;
+    const bench::Timer timer{device, settings};
+    if (only_first_frame)
+        return std::printf("%f\n", first_frame_milliseconds(timer)) < 0;
+
+    std::printf("device     %s, FFmpeg %s\n", device.name().c_str(), av_version_info());
+    bench::Table table;
+    time_conversions(timer, table);
+    time_cursor(timer, table);
+    time_ladder(timer, table);
+    time_host(timer);
+    time_first_frame(timer);
+    measure_memory(timer);
+    return !table.all_right();
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+{
+    try {
+        return run(argc, argv);
+    } catch (const std::exception &error) {
+        std::fprintf(stderr, "pixfuse-bench: %s\n", error.what());
+        return 1;
+    }
+}

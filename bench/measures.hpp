@@ -1,0 +1,26 @@
+// The benchmark's parts. Each runs what the settings ask for.
+#pragma once
+
+#include "cases.hpp"
+#include "table.hpp"
+#include "timing.hpp"
+
+namespace bench {
+
+// throughput.cpp
+void time_conversions(const Timer &timer, Table &table);
+void time_cursor(const Timer &timer, Table &table);
+// Says how a downloaded output differs from the reference, or nothing.
+std::string check(const Case &c, const AVFrame &input, const AVFrame &output);
+
+// ladder.cpp
+void time_ladder(const Timer &timer, Table &table);
+
+// overheads.cpp
+void time_host(const Timer &timer);
+void time_first_frame(const Timer &timer);
+void measure_memory(const Timer &timer);
+// The part of time_first_frame that runs in a fresh process.
+double first_frame_milliseconds(const Timer &timer);
+
+} // namespace bench

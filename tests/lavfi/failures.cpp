@@ -1,0 +1,170 @@
+// Each driver call and each host allocation fails in turn, from the filter's start to its last frame.
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include "support.hpp"
+
+namespace {
+
+// The allocation that brings this to 0 fails.
+thread_local long allocations_left = 0;
+int (*driver_is_busy)() = nullptr;
+
+bool allocation_fails() { return allocations_left > 0 && !driver_is_busy() && --allocations_left == 0; }
+
+template <class Function>
+Function *next(const char *name)
+{
+    return reinterpret_cast<Function *>(dlsym(RTLD_NEXT, name));
+}
+
+} // namespace
+
+// FFmpeg allocates with the first two, and libpixfuse with operator new.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,cppcoreguidelines-no-malloc)
+extern "C" int posix_memalign(void **memory, size_t alignment, size_t size) noexcept
+{
+    static auto *real = next<int(void **, size_t, size_t)>("posix_memalign");
+    return allocation_fails() ? ENOMEM : real(memory, alignment, size);
+}
+
+extern "C" void *realloc(void *memory, size_t size) noexcept
+{
+    static auto *real = next<void *(void *, size_t)>("realloc");
+    return allocation_fails() ? nullptr : real(memory, size);
+}
+
+void *operator new(size_t size)
+{
+    void *memory = nullptr;
+    if (posix_memalign(&memory, alignof(std::max_align_t), size))
+        throw std::bad_alloc();
+    return memory;
+}
+
+void *operator new(size_t size, const std::nothrow_t & /*tag*/) noexcept
+{
+    void *memory = nullptr;
+    return posix_memalign(&memory, alignof(std::max_align_t), size) ? nullptr : memory;
+}
+
+void operator delete(void *memory) noexcept { std::free(memory); }
+void operator delete(void *memory, size_t /*size*/) noexcept { std::free(memory); }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,cppcoreguidelines-no-malloc)
+
+namespace lavfi {
+namespace {
+
+using pixfuse::test::check;
+
+// A stream whose third frame needs another plan.
+class Attempt {
+public:
+    Attempt(std::string filters, const Frame &first, const Frame &second)
+        : description(std::move(filters)), inputs{first.get(), first.get(), second.get(), second.get()}
+    {
+    }
+
+    // Gives the first error. It goes on after one, as an application may.
+    int run(const std::function<void()> &start_failing)
+    {
+        for (Frame &output : outputs)
+            output = new_frame();
+        Graph graph;
+        int error = graph.open(*inputs[0], description, start_failing);
+        if (error < 0)
+            return error;
+        for (size_t i = 0; i < inputs.size(); i++) {
+            int status = graph.push(*inputs[i]);
+            if (status >= 0)
+                status = graph.pull(*outputs[i]);
+            error = error < 0 ? error : status;
+        }
+        return error;
+    }
+
+    // The first call learns the right frames.
+    void check_outputs(const std::string &when)
+    {
+        for (size_t i = 0; i < outputs.size(); i++) {
+            const uint32_t sum = outputs[i]->buf[0] ? checksum(*download(*outputs[i])) : 0;
+            right[i] = right[i] ? right[i] : sum;
+            check(right[i] && (!sum || sum == right[i]), "a wrong frame was passed on " + when);
+            outputs[i].reset();
+        }
+    }
+
+private:
+    std::string description;
+    std::array<const AVFrame *, 4> inputs;
+    std::array<Frame, 4> outputs;
+    std::array<uint32_t, 4> right{};
+};
+
+// `fail(attempt, n)` makes the nth step fail, and gives false if there are fewer.
+void fail_in_turn(const std::string &description, const std::function<bool(Attempt &, int)> &fail)
+{
+    pixfuse::test::needs_emulator();
+    const Frame first = device().upload(*picture(AV_PIX_FMT_P010, 40, 24));
+    const Frame second = device().upload(*picture(AV_PIX_FMT_NV12, 200, 30));
+    tag_hdr10(*first);
+    av_dict_parse_string(&first->metadata, "lavfi.cursor.x=3,lavfi.cursor.y=4", "=", ",", 0);
+
+    Attempt attempt(description, first, second);
+    const Log quiet;
+    must(attempt.run({}), description);
+    attempt.check_outputs("with no failure");
+
+    const long long objects = emulator_count("objects");
+    int n = 1;
+    for (bool more = true; more; n++) {
+        more = fail(attempt, n);
+        attempt.check_outputs("when step " + std::to_string(n) + " failed");
+        check(emulator_count("objects") == objects, "something leaked when step " + std::to_string(n) + " failed");
+    }
+    CHECK(n > 20);
+}
+
+bool fail_driver_call(Attempt &attempt, int n)
+{
+    const Log log;
+    const pixfuse::test::EmulatorSetting setting("FAIL", std::to_string(n), "0");
+    const int status = attempt.run({});
+    const std::string call = pixfuse::test::emulator_failed_call();
+    if (call.empty())
+        return must(status, "running with no failure"), false;
+
+    // Nothing is lost when one of these fails, and they are called where no error can be returned.
+    const bool may_be_harmless = call.starts_with("cuCtxP") || call == "cuMemFree" || call == "cuModuleUnload";
+    check(status < 0 || may_be_harmless, "the failure of " + call + " was swallowed");
+    check(status >= 0 || log.text().find(call) != std::string::npos, call + " is not named in: " + log.text());
+    return true;
+}
+
+bool fail_allocation(Attempt &attempt, int n)
+{
+    driver_is_busy = reinterpret_cast<int (*)()>(pixfuse::test::driver_symbol("pixfuse_emulator_busy"));
+    const Log quiet;
+    const int status = attempt.run([n] { allocations_left = n; });
+    const bool failed = std::exchange(allocations_left, 0) == 0;
+    check(failed || status >= 0, "it fails when no allocation does");
+    return failed;
+}
+
+constexpr const char *scale = "scale_cuda=20:12:format=bgra:crop_w=iw-2", *tonemap = "tonemap_cuda=format=nv12";
+
+TEST(failures, driver_calls_of_scale_cuda) { fail_each_driver_call(scale); }
+TEST(failures, driver_calls_of_tonemap_cuda) { fail_each_driver_call(tonemap); }
+TEST(failures, allocations_of_scale_cuda) { fail_each_allocation(scale); }
+TEST(failures, allocations_of_tonemap_cuda) { fail_each_allocation(tonemap); }
+
+} // namespace
+
+void fail_each_driver_call(const std::string &description) { fail_in_turn(description, fail_driver_call); }
+void fail_each_allocation(const std::string &description) { fail_in_turn(description, fail_allocation); }
+
+} // namespace lavfi

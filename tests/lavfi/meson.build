@@ -1,0 +1,26 @@
+libav_deps = []
+foreach name : ['libavfilter', 'libavformat', 'libavcodec', 'libavutil']
+  libav_deps += dependency(name, required: get_option('libav'), include_type: 'system', disabler: true)
+endforeach
+
+# Devices, graphs and pictures on FFmpeg's libraries. bench/ uses them too.
+lavfi_needs = [libav_deps, pixfuse_dep, ffnvcodec_dep, threads_dep, dl_dep]
+lavfi_dep = declare_dependency(
+  link_with: static_library('lavfi', 'device.cpp', 'graph.cpp', 'picture.cpp', dependencies: lavfi_needs),
+  include_directories: '.',
+  dependencies: lavfi_needs,
+)
+
+executable(
+  'pixfuse-lavfi',
+  'failures.cpp',
+  'fuzz.cpp',
+  'options.cpp',
+  'soak.cpp',
+  'streams.cpp',
+  'support.cpp',
+  'tags.cpp',
+  dependencies: [harness_dep, lavfi_dep],
+  export_dynamic: true,
+  override_options: ['optimization=0'],
+)

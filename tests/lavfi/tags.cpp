@@ -1,0 +1,170 @@
+// The output describes itself truly: tags, timestamps and side data.
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "support.hpp"
+
+extern "C" {
+#include <libavfilter/buffersink.h>
+#include <libavutil/display.h>
+#include <libavutil/dovi_meta.h>
+#include <libavutil/mem.h>
+}
+
+namespace lavfi {
+namespace {
+
+constexpr auto nv12 = AV_PIX_FMT_NV12;
+
+std::string tags_of(const AVFrame &frame)
+{
+    return std::string(av_color_space_name(frame.colorspace)) + " " + av_color_range_name(frame.color_range) + " " +
+           av_color_transfer_name(frame.color_trc) + " " + av_color_primaries_name(frame.color_primaries);
+}
+
+// Tags are a matrix, a range, a transfer and primaries.
+void check_tags(const char *format, const std::array<const char *, 4> &tags, const std::string &options,
+                const std::string &wanted)
+{
+    const Frame host = picture(av_get_pix_fmt(format), 32, 16);
+    host->colorspace = static_cast<AVColorSpace>(av_color_space_from_name(tags[0]));
+    host->color_range = static_cast<AVColorRange>(av_color_range_from_name(tags[1]));
+    host->color_trc = static_cast<AVColorTransferCharacteristic>(av_color_transfer_from_name(tags[2]));
+    host->color_primaries = static_cast<AVColorPrimaries>(av_color_primaries_from_name(tags[3]));
+    pixfuse::test::check_equal(tags_of(*filtered(*host, "scale_cuda=" + options)), wanted, options);
+}
+
+TEST(tags, what_nothing_acts_on_is_untouched)
+{
+    const char *none = "unknown";
+    check_tags("nv12", {none, none, none, none}, "16:8", "unknown unknown unknown unknown");
+    check_tags("nv12", {"smpte170m", "tv", "bt2020-10", "smpte240m"}, "16:8", "smpte170m tv bt2020-10 smpte240m");
+    check_tags("p010", {"ictcp", "tv", "log100", "film"}, "16:8:format=nv12", "ictcp tv log100 film");
+    check_tags("yuv444p", {"gbr", "pc", none, none}, "16:8", "gbr pc unknown unknown");
+    check_tags("nv12", {"bt709", "tv", "bt1361e", "bt470m"}, "16:16:fit_mode=contain:format=bgra",
+               "gbr pc bt1361e bt470m");
+    check_tags("nv12", {"bt709", "tv", "gamma22", "bt470m"}, "out_transfer=bt709", "bt709 tv bt709 bt470m");
+}
+
+TEST(tags, what_is_converted_or_asked_for_is_tagged)
+{
+    const char *none = "unknown";
+    check_tags("bgra", {none, none, "iec61966-2-1", "bt709"}, "format=nv12", "bt709 tv iec61966-2-1 bt709");
+    check_tags("bgra", {"ictcp", "tv", none, none}, "format=nv12:out_range=pc", "bt709 pc unknown unknown");
+    check_tags("nv12", {"smpte170m", "tv", "bt709", none}, "out_color_matrix=bt470bg:out_transfer=smpte170m",
+               "bt470bg tv smpte170m unknown");
+    check_tags("nv12", {"bt709", "tv", none, none}, "format=yuvj420p", "bt709 pc unknown unknown");
+    check_tags("nv12", {"ictcp", "tv", none, none}, "in_color_matrix=bt709:in_transfer=srgb",
+               "bt709 tv iec61966-2-1 unknown");
+    check_tags("p010", {"bt2020nc", "tv", "smpte2084", "bt2020"}, "out_transfer=bt709", "bt2020nc tv bt709 bt2020");
+}
+
+TEST(tags, siting_and_the_link)
+{
+    const Frame input = device().upload(*picture(AV_PIX_FMT_BGRA, 32, 16));
+    Graph graph(*input, "scale_cuda=format=nv12:out_chroma_loc=topleft,scale_cuda=16:8");
+    CHECK_EQ(graph.run(*input)->chroma_location, AVCHROMA_LOC_TOPLEFT);
+
+    const Graph one(*input, "scale_cuda=format=nv12");
+    CHECK_EQ(av_buffersink_get_colorspace(one.sink()), AVCOL_SPC_BT709);
+    CHECK_EQ(av_buffersink_get_color_range(one.sink()), AVCOL_RANGE_MPEG);
+}
+
+TEST(tags, other_properties_come_through)
+{
+    const Frame host = picture(nv12, 32, 16);
+    host->pts = 1234;
+    host->duration = 7;
+    host->flags = AV_FRAME_FLAG_INTERLACED | AV_FRAME_FLAG_KEY;
+    host->opaque = host.get();
+    av_dict_set(&host->metadata, "key", "value", 0);
+    const Frame output = filtered(*host, "scale_cuda=16:8:interl=-1");
+    CHECK(output->pts == 1234 && output->duration == 7 && output->flags == host->flags && output->opaque == host.get());
+    CHECK(av_dict_get(output->metadata, "key", nullptr, 0));
+}
+
+void add_dolby_vision(AVFrame &frame, int profile)
+{
+    size_t size = 0;
+    AVDOVIMetadata *metadata = av_dovi_metadata_alloc(&size);
+    av_dovi_get_header(metadata)->vdr_rpu_profile = profile != 5;
+    av_dovi_get_header(metadata)->bl_video_full_range_flag = profile == 5;
+    std::copy_n(reinterpret_cast<uint8_t *>(metadata), size,
+                av_frame_new_side_data(&frame, AV_FRAME_DATA_DOVI_METADATA, size)->data);
+    av_free(metadata);
+}
+
+using Kinds = std::set<AVFrameSideDataType>;
+constexpr auto captions = AV_FRAME_DATA_A53_CC, regions = AV_FRAME_DATA_REGIONS_OF_INTEREST, afd = AV_FRAME_DATA_AFD,
+               matrix = AV_FRAME_DATA_DISPLAYMATRIX, display = AV_FRAME_DATA_MASTERING_DISPLAY_METADATA,
+               light = AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, dolby = AV_FRAME_DATA_DOVI_METADATA;
+
+void check_dropped(const std::string &description, const Kinds &dropped)
+{
+    const Frame input = device().upload(*picture(AV_PIX_FMT_P010, 32, 16));
+    tag_hdr10(*input);
+    add_dolby_vision(*input, 8);
+    for (const AVFrameSideDataType kind : {captions, regions, afd, matrix, display, light})
+        std::fill_n(av_frame_new_side_data(input.get(), kind, 128)->data, 128, 0);
+    av_display_rotation_set(reinterpret_cast<int32_t *>(av_frame_get_side_data(input.get(), matrix)->data), 180);
+
+    Graph graph(*input, description);
+    const Frame output = graph.run(*input);
+    for (const AVFrameSideDataType kind : {captions, regions, afd, matrix, display, light, dolby}) {
+        const std::string what = description + ": " + av_frame_side_data_name(kind) + " is there";
+        pixfuse::test::check_equal(!!av_frame_get_side_data(output.get(), kind), !dropped.contains(kind), what);
+#if LIBAVFILTER_VERSION_MAJOR >= 11
+        int count = 0;
+        const AVFrameSideData *const *on_link = av_buffersink_get_side_data(graph.sink(), &count);
+        if (kind == matrix || kind == display || kind == light)
+            pixfuse::test::check_equal(!!av_frame_side_data_get_c(on_link, count, kind), !dropped.contains(kind),
+                                       what + " on the link");
+#endif
+    }
+}
+
+TEST(tags, side_data_that_no_longer_holds_is_dropped)
+{
+    const Log quiet;
+    check_dropped("scale_cuda=format=yuv420p10", {});
+    check_dropped("scale_cuda=out_transfer=smpte2084:out_primaries=bt2020", {});
+    check_dropped("scale_cuda=16:8", {regions});
+    check_dropped("scale_cuda=hflip=1", {regions, afd});
+    check_dropped("scale_cuda=32:16:crop_w=16", {regions, afd});
+    check_dropped("scale_cuda=rotate=auto", {regions, afd, matrix});
+    check_dropped("scale_cuda=format=gbrp10", {dolby});
+    check_dropped("scale_cuda=out_transfer=arib-std-b67", {display, light, dolby});
+    check_dropped("tonemap_cuda", {display, light, dolby});
+}
+
+TEST(tags, dolby_vision_5_is_scaled_but_never_converted)
+{
+    const Frame input = device().upload(*picture(AV_PIX_FMT_P010, 32, 16));
+    add_dolby_vision(*input, 5);
+    CHECK(av_frame_get_side_data(Graph(*input, "scale_cuda=16:8").run(*input).get(), dolby));
+
+    for (const char *description : {"tonemap_cuda", "scale_cuda=format=bgra", "scale_cuda=out_transfer=bt709"}) {
+        const Log log;
+        Graph graph(*input, description);
+        must(graph.push(*input), "pushing");
+        CHECK_EQ(graph.pull(*new_frame()), AVERROR(ENOSYS));
+        CHECK_CONTAINS(log.text(), "Dolby Vision profile 5");
+    }
+}
+
+TEST(tags, a_display_matrix_that_comes_late_keeps_the_shape)
+{
+    const Frame input = device().upload(*picture(nv12, 32, 16));
+    input->sample_aspect_ratio = {1, 1};
+    Graph graph(*input, "scale_cuda=rotate=auto");
+    av_display_rotation_set(reinterpret_cast<int32_t *>(av_frame_new_side_data(input.get(), matrix, 36)->data), 90);
+
+    const Log log;
+    const Frame output = graph.run(*input);
+    CHECK(output->width == 32 && av_cmp_q(output->sample_aspect_ratio, {1, 4}) == 0);
+    CHECK_CONTAINS(log.text(), "display matrix");
+}
+
+} // namespace
+} // namespace lavfi
