@@ -30,3 +30,4 @@ harness_dep = declare_dependency(
 
 subdir('unit')
 subdir('lavfi')
+subdir('ptx')

@@ -72,3 +72,6 @@ build_everything() {
     fi
     run_logged "$dir/ninja.log" ninja -C "$PIXFUSE_BUILD" -j "${JOBS:-$(nproc)}"
 }
+
+# reusing_ptx MESON_DIR: prints a Meson machine file under which another build takes that one's PTX.
+reusing_ptx() { printf "[binaries]\nclang++ = ['%s', '%s']\n" "$root/scripts/lib/reuse-ptx" "$1/ptx"; }

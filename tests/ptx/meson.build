@@ -1,0 +1,8 @@
+# The planner is not part of the shared library's interface.
+executable(
+  'ptx-samples',
+  'samples.cpp',
+  objects: pixfuse.extract_all_objects(recursive: false),
+  include_directories: root_inc,
+  dependencies: [ffnvcodec_dep, threads_dep, dl_dep],
+)
