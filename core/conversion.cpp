@@ -69,6 +69,9 @@ bool Conversion::is_pointwise() const
     if (std::fmod(c.crop_x, 1 << (src.sub_x + mosaic)) != 0 ||
         std::fmod(c.crop_y, fields() << (src.sub_y + mosaic)) != 0)
         return false;
+    // A last Bayer block of one site is read from the block before it.
+    if (mosaic && (c.crop_x + 1 == c.src.width || c.crop_y + 1 == c.src.height))
+        return false;
     const auto moves = [&](bool along_x) {
         return chroma_offset(c, c.src, along_x, 0) != chroma_offset(c, c.dst, along_x, 0);
     };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 #include <ffnvcodec/dynlink_loader.h>
 
@@ -184,9 +185,8 @@ void DeviceBuffer::replace(std::span<const std::byte> bytes, CUstream stream)
     if (bytes.size() > capacity_) {
         if (address_) {
             CALL(device_, cuStreamSynchronize, stream);
-            CALL(device_, cuMemFree, address_);
-            address_ = 0;
             capacity_ = 0;
+            CALL(device_, cuMemFree, std::exchange(address_, 0));
         }
         // Headroom, so that contents of nearly the same size do not allocate again.
         const size_t capacity = bytes.size() + bytes.size() / 4;

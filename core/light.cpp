@@ -114,10 +114,12 @@ double hlg_scene_gain(double display_luminance)
 
 Vec3 encode_light(pixfuse_transfer transfer, Vec3 light)
 {
+    for (double &channel : light)
+        channel = std::max(channel, 0.0);
     const double luminance = rgb_to_yuv(PIXFUSE_MATRIX_BT2020_NCL)(light)[0];
     const double gain = transfer == PIXFUSE_TRANSFER_HLG ? hlg_scene_gain(luminance) : 1;
     for (double &channel : light)
-        channel = std::min(encode_transfer(transfer, std::max(channel * gain, 0.0)), 1.0);
+        channel = std::min(encode_transfer(transfer, channel * gain), 1.0);
     return light;
 }
 

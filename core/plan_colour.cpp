@@ -68,6 +68,11 @@ double peak_of(pixfuse_transfer transfer)
     return transfer == PIXFUSE_TRANSFER_PQ ? pq_peak : transfer == PIXFUSE_TRANSFER_HLG ? hlg_peak : 1;
 }
 
+bool is_bounded(const pixfuse_desc &dst)
+{
+    return dst.transfer != PIXFUSE_TRANSFER_LINEAR || !format_of(dst.format).is(Format::floating);
+}
+
 // Signals matter down to 2^-24, and the light that they stand for down to about 2^-64.
 constexpr int lowest_signal = -24;
 constexpr int lowest_light = -64;
@@ -75,7 +80,7 @@ constexpr int lowest_light = -64;
 void plan_tone(Blueprint &blueprint, const pixfuse_config &c)
 {
     const double target = peak_of(c.dst.transfer);
-    const double peak = std::max(c.peak / reference_white_nits, target);
+    const double peak = c.tonemap == PIXFUSE_TONEMAP_CLIP ? target : std::max(c.peak / reference_white_nits, target);
     const pixfuse_tonemap tonemap = peak > target ? c.tonemap : PIXFUSE_TONEMAP_CLIP;
     // Counting in peaks puts the curve's corner between two segments.
     const auto gain = [&](double peaks) {
@@ -96,7 +101,7 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
     const pixfuse_transfer to = c.dst.transfer;
 
     const bool goes_linear = conversion.changes_light || conversion.linearises;
-    const bool bounded = !(to == PIXFUSE_TRANSFER_LINEAR && conversion.dst.is(Format::floating));
+    const bool bounded = is_bounded(c.dst);
     k.light = 1;
     k.from_constant_luminance = is_constant_luminance(conversion, c.src);
     k.to_constant_luminance = is_constant_luminance(conversion, c.dst);
@@ -138,7 +143,9 @@ Vec3 fill_signal(const pixfuse_config &c)
     if (!is_sdr_gamma(c.dst.transfer) || !(c.dst.primaries == PIXFUSE_PRIMARIES_BT709 || is_bt601(c.dst.primaries))) {
         for (double &channel : rgb)
             channel = decode_transfer(PIXFUSE_TRANSFER_SRGB, channel);
-        rgb = encode_light(c.dst.transfer, convert_primaries(PIXFUSE_PRIMARIES_BT709, c.dst.primaries)(rgb));
+        rgb = convert_primaries(PIXFUSE_PRIMARIES_BT709, c.dst.primaries)(rgb);
+        if (is_bounded(c.dst))
+            rgb = encode_light(c.dst.transfer, rgb);
     }
     return encode_matrix(c.dst.matrix, rgb);
 }
@@ -160,7 +167,7 @@ void plan_output_values(Blueprint &blueprint, const Conversion &conversion)
         writer.rescale |= (gain != 1 || offset != 0) && !conversion.keeps_floats();
         params.float_gain[i] = float(gain);
         params.float_offset[i] = float(offset);
-        params.fill[i] = float(std::clamp(fill[i], 0.0, 1.0) * gain + offset);
+        params.fill[i] = float((floating && !c.clamp ? fill[i] : std::clamp(fill[i], 0.0, 1.0)) * gain + offset);
         if (c.depth) // of zero, whose V is tri(384)
             params.fill[i] = i == 2 ? 127 / 255.0F : 0;
     }
