@@ -72,7 +72,7 @@ State &state()
     return only;
 }
 
-CUresult call(std::string_view name, int traits, const std::function<void()> &body)
+CUresult enter(std::string_view name, int traits, const std::function<void()> &body)
 {
     if (name.ends_with("_v2"))
         name.remove_suffix(3);

@@ -109,7 +109,14 @@ extern thread_local bool inside_driver;
 enum Traits { plain = 0, allocates = 1, waits = 2, releases = 4, before_init = 8 };
 
 // Counts the call, fails it if asked to, and runs `body` under the lock. A Failure becomes the result.
-CUresult call(std::string_view name, int traits, const std::function<void()> &body);
+CUresult enter(std::string_view name, int traits, const std::function<void()> &body);
+
+// By reference, so that nothing is allocated before the thread counts as inside the driver.
+template <class Body>
+CUresult call(std::string_view name, int traits, Body body)
+{
+    return enter(name, traits, std::ref(body));
+}
 
 // All that follows needs the lock.
 void report_misuse(const std::string &what);

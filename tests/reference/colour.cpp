@@ -160,8 +160,8 @@ Colour to_rgb(pixfuse_matrix matrix, Colour yuv)
     if (matrix == PIXFUSE_MATRIX_YCGCO)
         return {y - u + v, y + u, y - u - v};
     if (matrix == PIXFUSE_MATRIX_BT2020_CL) {
-        const double r = unit(unit(y) + v * camera::red_divisor(v));
-        const double b = unit(unit(y) + u * camera::blue_divisor(u));
+        const double r = unit(y + v * camera::red_divisor(v));
+        const double b = unit(y + u * camera::blue_divisor(u));
         const double green = (camera::decode(unit(y)) - kr * camera::decode(r) - kb * camera::decode(b)) / kg;
         return {r, camera::encode(unit(green)), b};
     }

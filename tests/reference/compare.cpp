@@ -11,6 +11,8 @@ constexpr double dither_reach = 63.0 / 128;
 
 double float_error(const Job &job, int c, double got, double wanted)
 {
+    if (job.dst.layout.number == Number::half && std::abs(wanted) >= 65520)
+        wanted *= INFINITY;
     if (got == wanted || (std::isnan(got) && std::isnan(wanted)))
         return 0;
     const bool plain = c == alpha || job.config.depth != PIXFUSE_DEPTH_NONE;

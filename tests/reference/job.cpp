@@ -54,7 +54,7 @@ void settle_siting(Side &side, pixfuse_chroma_loc fallback, bool interlaced)
 std::array<int, 2> read_span(Span crop, int block, int size, int least)
 {
     const int end = std::min(size, static_cast<int>(std::ceil((crop.start + crop.length) / block)) * block);
-    const int start = std::min(static_cast<int>(crop.start / block) * block, end - least);
+    const int start = std::min(static_cast<int>(crop.start), end - least) / block * block;
     return {start, end - start};
 }
 
@@ -123,9 +123,9 @@ Job::Job(const pixfuse_config &configuration)
     crop = {{{config.crop_x, config.crop_w}, {config.crop_y, config.crop_h}}};
     place = {config.place_x, config.place_y, config.place_w, config.place_h};
     const auto [x, w] = read_span(crop[0], bayer ? 2 : src.layout.sub_x, src.width, bayer ? 2 : 1);
-    const auto [y, h] =
-        read_span(crop[1], bayer ? 2 : src.layout.sub_y * (config.interlaced ? 2 : 1), src.height, bayer ? 2 : 1);
-    window = {x, y, w, h};
+    const auto [y, h] = read_span(crop[1], bayer ? 2 : src.layout.sub_y, src.height, bayer ? 2 : 1);
+    const int above = config.interlaced ? y % (2 * src.layout.sub_y) : 0;
+    window = {x, y - above, w, h + above};
 
     transposed = config.rotate % 180 != 0;
     same_size = crop[transposed].length == place.w && crop[!transposed].length == place.h;

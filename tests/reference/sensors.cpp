@@ -26,7 +26,7 @@ double site(const Job &job, const pixfuse_planes &src, int x, int y)
     x = mirror(x, job.window.x, job.window.w);
     y = mirror(y, job.window.y, job.window.h);
     const int top = (1 << config.bayer_bits) - 1;
-    const double code = static_cast<int>(job.src.layout.get(src, 0, x, y)) & top;
+    const double code = job.src.layout.get(src, 0, x, y);
     const double black = config.black_level;
     return std::clamp((code - black) * config.wb_gains[site_colour(job, x, y)] / (top - black), 0.0, 1.0);
 }

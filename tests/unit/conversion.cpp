@@ -3,6 +3,7 @@
 #include "tests/reference/reference.hpp"
 
 #include <algorithm>
+#include <iostream>
 
 namespace pixfuse::test {
 namespace {
@@ -160,6 +161,8 @@ void verify_all(const Configs &configs, int on_gpu)
         } catch (const std::exception &why) {
             if (failures++ == 0)
                 first = why.what();
+            else if (failures <= 20)
+                std::cerr << "also: " << why.what() << '\n';
         }
     }
     check(failures == 0, std::to_string(failures) + " of " + std::to_string(chosen.size()) + " cases; first: " + first);

@@ -213,7 +213,8 @@ TEST(refusals, planes)
         change(in, out);
         const pixfuse::Plan plan(context(), config);
         CHECK_CONTAINS(refusal(cause, pixfuse_plan_run, plan.get(), &in, &out, nullptr), cause);
-        CHECK_CONTAINS(refusal(cause, pixfuse_convert, context(), &config, &in, &out, nullptr), cause);
+        if (!config.aligned) // it needs no promise, since it has the planes at hand
+            CHECK_CONTAINS(refusal(cause, pixfuse_convert, context(), &config, &in, &out, nullptr), cause);
     };
     const auto past = [](void *data, std::ptrdiff_t bytes) { return static_cast<char *>(data) + bytes; };
     refused("plane 1", [](auto &in, auto &) { in.data[1] = nullptr; });

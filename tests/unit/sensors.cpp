@@ -61,7 +61,12 @@ TEST(bayer, bits_black_level_and_gains)
                 config.wb_gains[1] = rng().pick({0.0F, 0.9F});
                 config.wb_gains[2] = 1.4F;
             }
-    verify_all(configs);
+    for (const Config &config : affordable(configs)) {
+        Picture src(config.src);
+        const int top = config.bayer_bits != 0 ? 1 << config.bayer_bits : src.layout.max_code();
+        src.paint([&](int, int, int) { return rng().between(0, std::min(top + top / 16, src.layout.max_code())); });
+        verify(config, src);
+    }
 }
 
 TEST(bayer, a_flat_colour_comes_back)
