@@ -20,18 +20,25 @@ add_project_arguments('-ffp-contract=off', language: ['c', 'cpp'])
 subdir('ptx')
 subdir('core')
 
-version_script = meson.current_source_dir() / 'include/pixfuse.map'
-export_args = host_machine.system() == 'linux' ? ['-Wl,--version-script=' + version_script] : []
-
-pixfuse = library(
-  'pixfuse',
+# A target of its own, so that pixfuse.pc does not ask the library's users for nv-codec-headers.
+internals = static_library(
+  'internals',
   core_sources,
   ptx_sources,
   include_directories: root_inc,
   cpp_args: ['-DPIXFUSE_VERSION="@0@"'.format(meson.project_version()), '-DPIXFUSE_BUILDING_DLL'],
-  dependencies: [ffnvcodec_dep.partial_dependency(compile_args: true, includes: true), threads_dep, dl_dep],
+  dependencies: [ffnvcodec_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
-  link_args: export_args,
+  pic: true,
+)
+
+version_script = meson.current_source_dir() / 'include/pixfuse.map'
+pixfuse = library(
+  'pixfuse',
+  objects: internals.extract_all_objects(recursive: false),
+  dependencies: [threads_dep, dl_dep],
+  link_language: 'cpp',
+  link_args: host_machine.system() == 'linux' ? ['-Wl,--version-script=' + version_script] : [],
   version: meson.project_version(),
   install: true,
 )

@@ -47,12 +47,12 @@ make_archive() {
     tar -C archive --strip-components=1 -xf "$1"/meson-dist/pixfuse-*.tar.gz
 }
 
-# runs_example PREFIX [PKG_CONFIG_FLAG...]: builds the C example with nothing but pkg-config, and runs it.
+# runs_example PREFIX [PKG_CONFIG_FLAG...]: builds the C example as the docs say, and runs it.
 runs_example() {
     local folder flags
     folder=$(dirname "$(find "$1" -name pixfuse.pc)")
     read -r -a flags < <(PKG_CONFIG_PATH=$folder pkg-config --define-variable=prefix="$1" "${@:2}" --cflags --libs pixfuse)
-    cc -o example "$root/examples/convert.c" "${flags[@]}" -ldl
+    cc -o example "$root/examples/convert.c" "-I$(pkg-config --variable=includedir ffnvcodec)" "${flags[@]}" -ldl
     LD_LIBRARY_PATH=$folder/..${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ./example
 }
 

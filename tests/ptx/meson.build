@@ -2,7 +2,7 @@
 executable(
   'ptx-samples',
   'samples.cpp',
-  objects: pixfuse.extract_all_objects(recursive: false),
+  link_with: internals,
   include_directories: root_inc,
   dependencies: [ffnvcodec_dep, threads_dep, dl_dep],
 )
