@@ -158,7 +158,8 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
     if (s->source.width == frame->width && s->source.height == frame->height)
         s->crop_has_moved |=
             s->source.crop[CROP_X] != source->crop[CROP_X] || s->source.crop[CROP_Y] != source->crop[CROP_Y];
-    source->crop_moves = s->crop_has_moved || source->crop[CROP_W] < visible.w || source->crop[CROP_H] < visible.h;
+    source->crop_moves = source->crop[CROP_W] < (s->crop_has_moved ? frame->width : visible.w) ||
+                         source->crop[CROP_H] < (s->crop_has_moved ? frame->height : visible.h);
     source->width = frame->width;
     source->height = frame->height;
     source->sar = visible.sar;
@@ -204,7 +205,7 @@ int ff_convert_size_link(AVFilterContext *ctx, const Source *source)
                                        options->force_divisible_by,
                                        has_square_pixels(options) ? aspect_or_one(picture.sample_aspect_ratio) : 1);
     if (ret < 0 || w < 1 || h < 1 || w > PIXFUSE_MAX_SIZE || h > PIXFUSE_MAX_SIZE) {
-        av_log(ctx, AV_LOG_ERROR, "The output would be %dx%d; set w and h to make each side 1 to %d\n", w, h,
+        av_log(ctx, AV_LOG_ERROR, "The size %dx%d cannot be made; set w and h so that each side is 1 to %d\n", w, h,
                PIXFUSE_MAX_SIZE);
         return AVERROR(EINVAL);
     }

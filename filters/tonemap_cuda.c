@@ -40,14 +40,6 @@ static av_cold int init(AVFilterContext *ctx)
         return AVERROR(EINVAL);
     }
 
-    warn_if(ctx, s->curve == CURVE_LINEAR, "tonemap=linear is not available; using bt2390");
-    warn_if(ctx, s->curve == CURVE_GAMMA, "tonemap=gamma is not available; using bt2390");
-    warn_if(ctx, s->mode != MODE_MAX && s->mode != MODE_AUTO, "tonemap_mode is ignored; it is always max");
-    warn_if(ctx, s->tradeoff == 1, "tradeoff is ignored; quality is never lowered");
-    warn_if(ctx, !isnan(s->param), "param is ignored; the curves are fixed");
-    warn_if(ctx, s->desat != 0, "desat is ignored; highlights keep their saturation");
-    warn_if(ctx, s->threshold != DEFAULT_THRESHOLD, "threshold is ignored; the peak is not measured");
-
     options->config.tonemap = s->curve == CURVE_NONE  ? PIXFUSE_TONEMAP_CLIP
                               : s->curve > CURVE_NONE ? PIXFUSE_TONEMAP_BT2390
                                                       : s->curve;
@@ -65,6 +57,22 @@ static int query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **in,
 {
     const Tonemap *s = ctx->priv;
     return ff_convert_negotiate(in[0], out[0], s->matrix, s->convert.options.out.of[TAG_RANGE]);
+}
+
+/* The ffmpeg program initialises a graph twice, and configures it once. */
+static int config_input(AVFilterLink *inlink)
+{
+    AVFilterContext *ctx = inlink->dst;
+    const Tonemap *s = ctx->priv;
+
+    warn_if(ctx, s->curve == CURVE_LINEAR, "tonemap=linear is not available; using bt2390");
+    warn_if(ctx, s->curve == CURVE_GAMMA, "tonemap=gamma is not available; using bt2390");
+    warn_if(ctx, s->mode != MODE_MAX && s->mode != MODE_AUTO, "tonemap_mode is ignored; it is always max");
+    warn_if(ctx, s->tradeoff == 1, "tradeoff is ignored; quality is never lowered");
+    warn_if(ctx, !isnan(s->param), "param is ignored; the curves are fixed");
+    warn_if(ctx, s->desat != 0, "desat is ignored; highlights keep their saturation");
+    warn_if(ctx, s->threshold != DEFAULT_THRESHOLD, "threshold is ignored; the peak is not measured");
+    return 0;
 }
 
 static int filter_frame(AVFilterLink *inlink, AVFrame *frame)
@@ -125,7 +133,9 @@ static const AVOption tonemap_cuda_options[] = {
 
 AVFILTER_DEFINE_CLASS(tonemap_cuda);
 
-static const AVFilterPad inputs[] = {{.name = "default", .type = AVMEDIA_TYPE_VIDEO, .filter_frame = filter_frame}};
+static const AVFilterPad inputs[] = {
+    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_input, .filter_frame = filter_frame},
+};
 
 const FFFilter ff_vf_tonemap_cuda = {
     .FILTER_PUBLIC(name) = "tonemap_cuda",

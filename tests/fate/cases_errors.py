@@ -9,11 +9,11 @@ NV12 = Picture.test("nv12")
 for label, (filters, *parts) in {
     "format": ("scale_cuda=format=pal8", "pal8", "nv12"),
     "big_endian": ("scale_cuda=format=p010be", "p010be", "nv12"),
-    "bayer_output": ("scale_cuda=format=bayer_rggb8", "bayer_rggb8", "input"),
+    "bayer_output": ("scale_cuda=format=bayer_rggb8", "bayer_rggb8", "another output format"),
     "too_wide": ("scale_cuda=32769:16", "32769x16", "32768"),
     "far_too_wide": ("scale_cuda=2147483647:-2", "2147483647", "32768"),
     "too_many_pixels": ("scale_cuda=32768:32768", "32768x32768", "smaller"),
-    "no_pixels": ("scale_cuda=-8:1", "0x1", "set w and h"),
+    "no_pixels": ("scale_cuda=-8:1", "x1 cannot", "set w and h"),
     "size_expression": ("scale_cuda=iw/:ih", "Error when evaluating", "iw/"),
     "matrix_for_rgb": ("scale_cuda=format=bgra:out_color_matrix=bt709", "bgra", "matrix"),
     "foreign_matrix": ("scale_cuda=out_color_matrix=14", "ictcp", "out_color_matrix"),

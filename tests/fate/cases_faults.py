@@ -94,7 +94,10 @@ def thin_rows_of_colour_are_averaged():
 @test
 def checkerboard_becomes_grey():
     source = Picture.make("nv12", 128, 96, lambda channel, x, y: (16, 235)[(x + y) % 2] if channel == "Y" else 128)
-    near(run(Job(source, "scale_cuda=32:24")).picture.samples("Y"), 125.5, 1)
+    rows = run(Job(source, "scale_cuda=32:24")).picture.rows("Y")
+    near([value for row in [rows[0][1:-1], *rows[1:-1], rows[-1][1:-1]] for value in row], 125.5, 1)
+    # Taps past both edges all land on the corner's own pixel, which gives it more weight.
+    near([row[x] for row in (rows[0], rows[-1]) for x in (0, -1)], 125.5, 3, "the corners")
 
 
 @test

@@ -40,8 +40,8 @@ FAMILIES = [
     "gbrpf32 rgbf32",
     "gbrapf32 rgbaf32",
 ]
-# swscale cannot write these, or is not lossless on the way.
-NOT_BY_SWSCALE = {"rgbf32", "rgbaf32"}
+# swscale cannot write the floats, and takes the others through YUV, which changes their values.
+NOT_BY_SWSCALE = {"rgbf32", "rgbaf32", "gbrp10msb", "gbrp12msb", "bgra64"}
 
 
 def layouts_agree(family):

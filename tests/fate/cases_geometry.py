@@ -92,7 +92,7 @@ def cover_is_crop():
 @test
 def fit_goes_by_display_aspect():
     white = Picture.flat("gray", 40, 40, Y=255)
-    result = run(Job(white, "scale_cuda=40:40:fit_mode=contain", before="setsar=2"))
+    result = run(Job(white, "scale_cuda=40:40:format=gray:fit_mode=contain", before="setsar=2"))
     same([row[0] for row in result.picture.rows("Y")], [0] * 10 + [255] * 20 + [0] * 10)
     same(result.shown("sar"), ["1/1"])
 

@@ -124,7 +124,8 @@ TEST(fuzz, commands)
         const std::string argument = rng().one_in(2) ? hostile_value() : std::to_string(rng().real(-4, 52));
         const Log log;
         const std::string what = std::string(name).append(" ").append(argument);
-        check(graph.command("all", name, argument) >= 0 || !log.text().empty(), what + " is refused with no message");
+        check(graph.command("scale_cuda", name, argument) >= 0 || !log.text().empty(),
+              what + " is refused with no message");
         check(works_or_says_why(graph, *input, 0, log, what), what + " ends the stream: " + log.text());
     }
 }

@@ -27,6 +27,7 @@ int Graph::add_source(const AVFrame &like)
     parameters->color_range = like.color_range;
     parameters->hw_frames_ctx = like.hw_frames_ctx;
 #if LIBAVFILTER_VERSION_MAJOR >= 11
+    parameters->alpha_mode = like.alpha_mode;
     parameters->side_data = like.side_data;
     parameters->nb_side_data = like.nb_side_data;
 #endif

@@ -168,7 +168,10 @@ void add_values()
     add("debayer", AV_PIX_FMT_BAYER_GRBG8, "scale_cuda=format=rgb24:debayer=bilinear",
         SET(c.debayer = PIXFUSE_DEBAYER_BILINEAR));
     add("sensor", AV_PIX_FMT_BAYER_RGGB16, "scale_cuda=format=rgb24:bayer_bits=15:black_level=900:wb_gains=2|1|1.5",
-        SET(c.bayer_bits = 15, c.black_level = 900, c.wb_gains[0] = 2, c.wb_gains[2] = 1.5));
+        SET(c.bayer_bits = 15, c.black_level = 900, c.wb_gains[0] = 2, c.wb_gains[2] = 1.5), {}, [](AVFrame &frame) {
+            for (size_t high = 1; high < frame.buf[0]->size; high += 2)
+                frame.buf[0]->data[high] &= 0x7f;
+        });
     add("depth", AV_PIX_FMT_GRAY16, "scale_cuda=depth=unpack", SET(c.depth = PIXFUSE_DEPTH_UNPACK));
 }
 
