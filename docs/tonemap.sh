@@ -12,7 +12,7 @@ channel() {
 
 scene="color=s=220x166:d=0.04,format=gbrpf32,geq=r='$(channel 0.4 6 1)':g='$(channel 0.5 4 2)':b='$(channel 0.9 1.2 4)'"
 hdr10="zscale=tin=linear:pin=709:t=smpte2084:p=2020:m=2020_ncl:r=tv:npl=203,format=yuv444p10"
-ours() { echo "hwupload_cuda,scale_cuda=format=gbrp:out_transfer=bt709:out_primaries=bt709:tonemap=$1,hwdownload,format=gbrp"; }
+ours() { echo "hwupload_cuda,scale_cuda=format=gbrp:dither=none:out_transfer=bt709:out_primaries=bt709:tonemap=$1,hwdownload,format=gbrp"; }
 theirs="zscale=t=linear:npl=203,format=gbrpf32,zscale=p=709,tonemap=hable:desat=0:peak=4.92,zscale=t=709,format=gbrp"
 
 "${FFMPEG:-../scripts/ffmpeg}" -v error -y -filter_complex "$scene,$hdr10,split=4[a][b][c][d];

@@ -77,7 +77,7 @@ static int find_turn(AVFilterContext *ctx, const int32_t *matrix, Source *source
     const double angle = av_display_rotation_get(matrix);
     if (!(fabs(remainder(angle, 90)) < 1)) {
         av_log(ctx, AV_LOG_ERROR,
-               "The display matrix turns by %g degrees, and rotate=auto takes right angles; give "
+               "The display matrix turns by %.0f degrees, and rotate=auto takes right angles; give "
                "rotate a number\n",
                angle);
         return AVERROR(ENOSYS);

@@ -1,5 +1,7 @@
 """Every format in each direction, and changes of layout alone."""
 
+import re
+
 import fate
 from fate import Job, same
 from pictures import LAYOUTS, Picture
@@ -16,6 +18,13 @@ fate.references(
         if not name.startswith("bayer")
     },
 )
+
+
+@fate.test
+def none_is_left_out():
+    header = (fate.ROOT / "include/pixfuse.h").read_text().partition("Not in FFmpeg")[0]
+    same(set(LAYOUTS) | {"none"}, {name.lower() for name in re.findall(r"PIXFUSE_FORMAT_(\w+)", header)})
+
 
 # The first of each holds the same samples as the others.
 FAMILIES = [
@@ -40,7 +49,7 @@ FAMILIES = [
     "gbrpf32 rgbf32",
     "gbrapf32 rgbaf32",
 ]
-# swscale cannot write the floats, and takes the others through YUV, which changes their values.
+# swscale cannot write the floats, and is not lossless for the others.
 NOT_BY_SWSCALE = {"rgbf32", "rgbaf32", "gbrp10msb", "gbrp12msb", "bgra64"}
 
 

@@ -48,7 +48,7 @@ def nvdec_surfaces_outlast_a_deep_queue():
     for options in ("160:90", "passthrough=0"):
         with tempfile.TemporaryDirectory() as folder:
             h264.write_mp4(folder, source, repeats=24)
-            decoder = [*NVDEC, "-hwaccel_flags", "+unsafe_output", "-i", "in.mp4"]
+            decoder = [*NVDEC, "-hwaccel_flags", "+unsafe_output", "-threads", "1", "-i", "in.mp4"]
             filters = f"scale_cuda={options},reverse,hwdownload,format=nv12"
             got = ffmpeg(*decoder, "-vf", filters, "-fps_mode", "passthrough", "-f", "rawvideo", "-", cwd=folder)
         wanted = run(Job(source, f"scale_cuda=format=nv12,scale_cuda={options}", "nv12"))

@@ -26,7 +26,7 @@ void check_flat_memory(int warm_up, int rounds, const std::function<void(int)> &
         step(i);
     device().wait();
     CHECK(device().free_bytes() >= free);
-    // A real driver grows its queues a little. A leak of one small block a round is past the limit of each test.
+    // A real driver grows its queues a little. A leak of one small block a round passes the limit in 2000 rounds.
     const double growth = host_bytes() - host, limit = pixfuse::test::on_emulator() ? 4096 : 60000;
     check(growth < limit, "host memory grew by " + pixfuse::test::show(growth) + " bytes");
 }
