@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t alignment = 512;
 constexpr int junk = 0xa5;
+constexpr std::size_t most_junk = 64 << 20; // so that a huge allocation costs only the pages that are used
 
 std::size_t round_up(std::size_t n, std::size_t unit) { return (n + unit - 1) / unit * unit; }
 
@@ -27,7 +28,7 @@ CUdeviceptr allocate(std::size_t size)
     const std::size_t readable = round_up(size, 4);
     void *bytes = nullptr;
     require(posix_memalign(&bytes, alignment, readable) == 0, Code::out_of_memory);
-    std::memset(bytes, junk, readable);
+    std::memset(bytes, junk, std::min(readable, most_junk));
     Allocation allocation{current_context().context, current_context().device, size, {bytes, std::free}};
     const auto address = std::bit_cast<CUdeviceptr>(bytes);
     state().allocations.emplace(address, std::make_shared<Allocation>(std::move(allocation)));

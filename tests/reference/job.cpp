@@ -58,6 +58,13 @@ std::array<int, 2> read_span(Span crop, int block, int size, int least)
     return {start, end - start};
 }
 
+// A sum of fractions may pass the edge by a hair.
+Span within(double start, double length, int size)
+{
+    length = std::min(length, size - start);
+    return {start, start + length > size ? std::nextafter(length, 0) : length};
+}
+
 Span across(Rect r, int axis) { return axis == 0 ? Span{1.0 * r.x, 1.0 * r.w} : Span{1.0 * r.y, 1.0 * r.h}; }
 
 } // namespace
@@ -120,7 +127,7 @@ Job::Job(const pixfuse_config &configuration)
         config.param = config.interp == PIXFUSE_INTERP_LANCZOS ? 3 : 0.6;
 
     const bool bayer = src.layout.model == Model::bayer;
-    crop = {{{config.crop_x, config.crop_w}, {config.crop_y, config.crop_h}}};
+    crop = {within(config.crop_x, config.crop_w, src.width), within(config.crop_y, config.crop_h, src.height)};
     place = {config.place_x, config.place_y, config.place_w, config.place_h};
     const auto [x, w] = read_span(crop[0], bayer ? 2 : src.layout.sub_x, src.width, bayer ? 2 : 1);
     const auto [y, h] = read_span(crop[1], bayer ? 2 : src.layout.sub_y, src.height, bayer ? 2 : 1);
@@ -128,7 +135,7 @@ Job::Job(const pixfuse_config &configuration)
     window = {x, y - above, w, h + above};
 
     transposed = config.rotate % 180 != 0;
-    same_size = crop[transposed].length == place.w && crop[!transposed].length == place.h;
+    same_size = config.crop_w == (transposed ? place.h : place.w) && config.crop_h == (transposed ? place.w : place.h);
     const bool on_pixels = config.crop_x == std::floor(config.crop_x) && config.crop_y == std::floor(config.crop_y);
     const bool resampled = (!same_size || !on_pixels || config.crop_moves) && config.interp != PIXFUSE_INTERP_NEAREST;
     premultiplies = resampled && src.layout.has_alpha() && dst.layout.has_alpha() && !config.premultiplied;

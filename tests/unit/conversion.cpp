@@ -139,11 +139,17 @@ Configs affordable(Configs configs, int on_gpu)
 {
     CHECK(!configs.empty());
     const auto count = static_cast<int>(configs.size());
-    if (on_emulator() || count <= on_gpu)
+#ifdef __SANITIZE_ADDRESS__
+    const int on_cpu = std::max(count / 8, on_gpu);
+#else
+    const int on_cpu = count;
+#endif
+    const int kept = on_emulator() ? on_cpu : on_gpu;
+    if (kept >= count)
         return configs;
-    for (int i = 0; i < on_gpu; ++i)
+    for (int i = 0; i < kept; ++i)
         std::swap(configs[i], configs[rng().between(i, count - 1)]);
-    configs.resize(on_gpu);
+    configs.resize(kept);
     return configs;
 }
 

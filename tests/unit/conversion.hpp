@@ -30,7 +30,7 @@ void set_crop(Config &config, double x, double y, double w, double h);
 void set_place(Config &config, int x, int y, int w, int h);
 std::string show(const Config &config); // the fields that are not zero
 
-// A valid configuration that may use any feature but curves and depth maps.
+// A valid configuration that may use any feature but depth maps.
 Config random_config(int largest_side);
 
 Picture convert(const Config &config, const Picture &src);
@@ -42,7 +42,7 @@ void judge(const Config &config, const Picture &src, Picture &dst, const std::st
 std::string verify(const Config &config, const Picture &src, Placement out = Placement::aligned);
 std::string verify(Config config, Placement in = Placement::aligned, Placement out = Placement::aligned);
 
-// All of them on the emulator. On a GPU, which compiles a kernel for each, a seeded choice of `on_gpu`.
+// All of them on the emulator, or a seeded eighth under ASan. On a GPU, which compiles a kernel for each, `on_gpu`.
 Configs affordable(Configs configs, int on_gpu = 5);
 // Verifies the affordable ones, on noise, with planes placed at random.
 void verify_all(const Configs &configs, int on_gpu = 5);

@@ -63,6 +63,7 @@ TEST(geometry, crops_smaller_than_a_pixel_or_in_a_corner)
     for (const Pair pair : routes) {
         set_crop(configs.emplace_back(make(pair, 9, 7, 5, 4)), 3.25, 2.5, 0.5, 0.25);
         set_crop(configs.emplace_back(make(pair, 9, 7, 1, 1)), 8, 6, 1, 1);
+        set_crop(configs.emplace_back(make(pair, 8, 6, 5, 4)), 0.1, 2.7, 7.9 + 1e-9, 3.3 + 1e-9);
     }
     verify_all(configs, 3);
 }

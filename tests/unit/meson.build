@@ -12,6 +12,7 @@ executable(
   'geometry.cpp',
   'instruments.cpp',
   'kernels.cpp',
+  'large.cpp',
   'light.cpp',
   'plans.cpp',
   'properties.cpp',

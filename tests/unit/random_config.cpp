@@ -42,7 +42,7 @@ pixfuse_desc random_desc(bool output, int largest_side)
 
 void crop_axis(double &start, double &length, int size, int least)
 {
-    const int steps = rng().pick({1, 8}); // to a pixel
+    const int steps = rng().pick({1, 1, 8, 1001}); // to a pixel
     const int count = rng().between(least * steps, size * steps);
     start = 1.0 * rng().between(0, size * steps - count) / steps;
     length = 1.0 * count / steps;
@@ -54,6 +54,17 @@ void place_axis(int &start, int &length, int size, int block)
         return;
     start = rng().between(0, size / block - 1) * block;
     length = rng().between(0, (size - start) / block) * block;
+}
+
+void choose_light(Config &config)
+{
+    for (pixfuse_desc *desc : {&config.src, &config.dst}) {
+        desc->transfer = any_up_to(PIXFUSE_TRANSFER_HLG);
+        desc->primaries = rng().one_in(2) ? any_up_to(PIXFUSE_PRIMARIES_DISPLAY_P3) : PIXFUSE_PRIMARIES_UNSPECIFIED;
+    }
+    config.tonemap = any_up_to(PIXFUSE_TONEMAP_CLIP);
+    config.peak = rng().one_in(2) ? rng().real(100, 10000) : 0;
+    config.linear_light = rng().one_in(3);
 }
 
 } // namespace
@@ -91,6 +102,12 @@ Config random_config(int largest_side)
     }
 
     config.interp = any_up_to(PIXFUSE_INTERP_AREA);
+    if (rng().one_in(6)) {
+        config.has_param = 1;
+        config.param = config.interp == PIXFUSE_INTERP_LANCZOS ? rng().between(1, 8) : rng().real(0, 1);
+    }
+    if (rng().one_in(6))
+        choose_light(config);
     config.no_widen = rng().one_in(8);
     config.premultiplied = rng().one_in(6);
     config.dither = rng().one_in(4) ? any_up_to(PIXFUSE_DITHER_ORDERED) : PIXFUSE_DITHER_NONE;

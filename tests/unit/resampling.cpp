@@ -81,18 +81,6 @@ TEST(resampling, tiny_pictures)
     verify_all(configs);
 }
 
-TEST(resampling, widest_pictures)
-{
-    constexpr int most = PIXFUSE_MAX_SIZE;
-    verify_all(on_every_route({{most, 2, most, 2}, {most, 2, 20001, 1}, {most, 2, 1, 1}, {3, 2, most, 1}}));
-}
-
-TEST(resampling, tallest_pictures)
-{
-    constexpr int most = PIXFUSE_MAX_SIZE;
-    verify_all(on_every_route({{2, most, 2, most}, {2, most, 1, 9001}, {2, most, 1, 1}, {2, 3, 1, most}}));
-}
-
 TEST(resampling, ratios_round_8_to_1)
 {
     for (const pixfuse_interp interp : {PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_LANCZOS})
