@@ -7,6 +7,7 @@ emulator = shared_library(
   'errors.cpp',
   'kernels.cpp',
   'kernels_convert.cpp',
+  'kernels_cursor.cpp',
   'kernels_matrix.cpp',
   'kernels_tile.cpp',
   'launch.cpp',

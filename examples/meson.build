@@ -13,3 +13,5 @@ if nvcc.found() and plain_native_build and host_machine.system() == 'linux'
     build_by_default: true,
   )
 endif
+
+executable('cursor_libavfilter', 'cursor_libavfilter.c', dependencies: libav_deps)

@@ -8,6 +8,8 @@
 
 #include "libavutil/avstring.h"
 #include "libavutil/error.h"
+#include "libavutil/file.h"
+#include "libavutil/log.h"
 
 CursorSpan ff_cursor_span(const char *string) { return (CursorSpan){string, string + strlen(string)}; }
 
@@ -111,4 +113,12 @@ int ff_cursor_refuse(CursorWhy *why, const char *format, ...)
         if (*c < ' ' || *c > '~')
             *c = '?';
     return AVERROR_INVALIDDATA;
+}
+
+int ff_cursor_map_file(const char *path, uint8_t **bytes, size_t *size, CursorWhy *why)
+{
+    const int ret = av_file_map(path, bytes, size, AV_LOG_DEBUG - AV_LOG_ERROR, NULL);
+    if (ret < 0)
+        ff_cursor_refuse(why, "%s", ret == AVERROR(ENODEV) ? "it is not a regular file" : av_err2str(ret));
+    return ret;
 }

@@ -1,8 +1,9 @@
-/* Numbers and messages for the cursor's text formats. An application's locale must not change what they mean. */
+/* Words, numbers and messages for the cursor's parsers. An application's locale must not change what they mean. */
 #ifndef PIXFUSE_FILTERS_CURSOR_TEXT_H
 #define PIXFUSE_FILTERS_CURSOR_TEXT_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "libavutil/attributes.h"
 
@@ -43,5 +44,8 @@ typedef struct CursorWhy {
 
 /* Gives AVERROR_INVALIDDATA. */
 int ff_cursor_refuse(CursorWhy *why, const char *format, ...) av_printf_format(2, 3);
+
+/* av_file_map(), with its complaint in `why`. */
+int ff_cursor_map_file(const char *path, uint8_t **bytes, size_t *size, CursorWhy *why);
 
 #endif

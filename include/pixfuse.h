@@ -402,7 +402,7 @@ typedef struct pixfuse_cursor_state {
     double transform[4];
     pixfuse_cursor_interp interp;
     float transparency; /* of the shape: 0 is opaque, and 1 leaves only the rings */
-    float white;        /* on PQ and HLG, in nits, up to 10000; 0 means 203 */
+    float white;        /* on PQ and HLG, in nits, 1 to 10000; 0 means 203 */
     int keep_colors;    /* the shape already has the picture's transfer and primaries */
 
     int clip_x, clip_y, clip_w, clip_h;                  /* draw only here; a size of 0 reaches the edge */

@@ -3,6 +3,7 @@
 modules = [
   {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': ['-DRICH=0']},
   {'name': 'convert_rich', 'source': 'convert.cu', 'sm': 61, 'macros': []},
+  {'name': 'cursor', 'source': 'cursor.cu', 'sm': 61, 'macros': []},
   {'name': 'tile', 'source': 'tile.cu', 'sm': 61, 'macros': ['-DRICH=0']},
   {'name': 'tile_rich', 'source': 'tile.cu', 'sm': 61, 'macros': []},
   {'name': 'matrix', 'source': 'matrix.cu', 'sm': 80, 'macros': ['-DRICH=0']},

@@ -31,3 +31,4 @@ harness_dep = declare_dependency(
 subdir('unit')
 subdir('lavfi')
 subdir('ptx')
+subdir('cursor')

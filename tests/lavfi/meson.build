@@ -13,6 +13,7 @@ lavfi_dep = declare_dependency(
 
 executable(
   'pixfuse-lavfi',
+  'cursor.cpp',
   'failures.cpp',
   'fuzz.cpp',
   'options.cpp',

@@ -73,4 +73,6 @@ int main() // NOLINT(bugprone-exception-escape): a refused sample should end the
     config.interlaced = 1;
     config.interp = PIXFUSE_INTERP_LANCZOS;
     print("fields", config);
+
+    std::puts("cursor-nv12 cursor 3 0 1 1\ncursor-x2rgb10 cursor 3 1 0 0");
 }

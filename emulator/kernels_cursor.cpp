@@ -1,0 +1,2 @@
+#define NAME cursor
+#include "cuda/cursor.cu" // NOLINT(bugprone-suspicious-include)
