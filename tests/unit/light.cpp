@@ -73,6 +73,26 @@ TEST(light, every_change_of_primaries)
     verify_all(configs, 8);
 }
 
+// Colour bars put channels at exactly 0, where a gamma curve is infinitely steep.
+TEST(light, colour_bars)
+{
+    Configs configs;
+    for (int from = PIXFUSE_PRIMARIES_BT709; from <= PIXFUSE_PRIMARIES_DISPLAY_P3; ++from)
+        for (int to = PIXFUSE_PRIMARIES_BT709; to <= PIXFUSE_PRIMARIES_DISPLAY_P3; ++to)
+            for (int transfer = PIXFUSE_TRANSFER_BT1886; transfer <= PIXFUSE_TRANSFER_HLG; ++transfer) {
+                Config &config = configs.emplace_back(make({"gbrp10", "gbrp10"}, 8, 32));
+                config.src.primaries = static_cast<pixfuse_primaries>(from);
+                config.dst.primaries = static_cast<pixfuse_primaries>(to);
+                config.src.transfer = static_cast<pixfuse_transfer>(rng().between(0, PIXFUSE_TRANSFER_HLG));
+                config.dst.transfer = static_cast<pixfuse_transfer>(transfer);
+            }
+    for (const Config &config : affordable(configs, 3)) {
+        Picture src(config.src);
+        src.paint([](int c, int x, int y) { return (x >> c & 1) * y * 33; });
+        verify(config, src);
+    }
+}
+
 TEST(light, every_tone_curve)
 {
     Configs configs;
