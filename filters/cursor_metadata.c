@@ -346,7 +346,7 @@ static CursorMetadata in_frame(CursorMetadata cursor, int width, int height)
 
 int ff_cursor_metadata_transform(AVDictionary **metadata, const pixfuse_config *config, const double m[6])
 {
-    CursorMetadata cursor;
+    CursorMetadata cursor = {0};
     CursorWhy why;
     if (!*metadata || ff_cursor_metadata_read(*metadata, &cursor, &why) < 0 || !cursor.has_position)
         return 0;

@@ -26,7 +26,8 @@ typedef struct CursorTrackFilter {
     CursorTrack track;
     CursorTrackWriter writer;
     int64_t old_end; /* of a track that was in the file already; INT64_MAX if it cannot be continued */
-    int warned_time, warned_frame, is_full;
+    int write_error; /* after one, nothing more is written, so the file stays a track */
+    int warned_time, warned_frame;
 } CursorTrackFilter;
 
 static int refuse_file(AVFilterContext *ctx, const char *verb, int error, const char *cause)
@@ -169,13 +170,13 @@ static int handle_frame(AVFilterContext *ctx, AVFrame *frame)
         const CursorMetadata cursor = ff_cursor_track_at(&s->track, &s->playback, time);
         return ff_cursor_metadata_write(&frame->metadata, &cursor);
     }
-    const int ret = s->is_full ? 0 : record(ctx, frame, time);
-    if (ret != AVERROR(EFBIG))
-        return ret < 0 ? refuse_file(ctx, "write", ret, NULL) : 0;
-    av_log(ctx, AV_LOG_WARNING, "The track '%s' is full, at %d lines or %d MiB, and ends at %.3f s\n", s->path,
-           CURSOR_TRACK_MAX_ENTRIES, CURSOR_TRACK_MAX_BYTES >> 20, (double)time / AV_TIME_BASE);
-    s->is_full = 1;
-    return 0;
+    if (!s->write_error) {
+        s->write_error = record(ctx, frame, time);
+        if (s->write_error == AVERROR(EFBIG))
+            av_log(ctx, AV_LOG_WARNING, "The track '%s' is full, at %d lines or %d MiB, and ends at %.3f s\n", s->path,
+                   CURSOR_TRACK_MAX_ENTRIES, CURSOR_TRACK_MAX_BYTES >> 20, (double)time / AV_TIME_BASE);
+    }
+    return s->write_error && s->write_error != AVERROR(EFBIG) ? refuse_file(ctx, "write", s->write_error, NULL) : 0;
 }
 
 static int filter_frame(AVFilterLink *inlink, AVFrame *frame)

@@ -180,10 +180,10 @@ TEST(cursor, premultiplied_edge_has_no_dark_fringe)
 TEST(cursor, monochrome_is_black_white_clear_or_inverted)
 {
     Cursor cursor(Shape{PIXFUSE_CURSOR_MONO, 4, 1, {0b0011'0000, 0b0101'0000}});
-    for (const auto &[under, inverted] : {std::pair{16, 235}, {235, 16}, {60, 191}}) {
+    for (const int under : {16, 235, 60}) {
         Picture picture = flat(picture_of(PIXFUSE_FORMAT_NV12, 4, 2), {under, 128, 128});
         cursor.draw(picture, at(0, 0));
-        const int wanted[] = {16, 235, under, inverted};
+        const int wanted[] = {16, 235, under, 16 + 235 - under};
         picture.each([&](int c, int x, int y) { CHECK_EQ(picture.get(c, x, y), c ? 128 : y ? under : wanted[x]); });
     }
 }

@@ -42,7 +42,7 @@ class Screen:
 def desktop():
     if not all(map(shutil.which, ("Xvfb", "xdotool", "xsetroot"))) or not THEME.is_dir():
         raise fate.Skip("needs Xvfb, xdotool, xsetroot and adwaita-icon-theme")
-    command = "Xvfb -displayfd 1 -screen 0 160x120x24 -nolisten tcp -noreset".split()
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "160x120x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             number = server.stdout.readline().strip()

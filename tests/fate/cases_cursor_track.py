@@ -202,6 +202,14 @@ def a_track_cut_anywhere_reads_up_to_there():
 
 
 @test
+def a_full_track_ends_and_the_video_goes_on():
+    path = new_file("pixfuse-cursor-track 1\n" + "-1 1 1\n" * 3_999_996)
+    log = log_of(f"cursor_track={new_file('0 0 0' + chr(10) + '0.2 5 0')},cursor_track={path}:mode=write", 5)
+    same((log.count("is full"), log.count("] n:")), (1, 5))
+    same(column(played(path, 4), "x"), [0, 1, 1, 1])
+
+
+@test
 def a_new_run_replaces_the_track_and_a_rebuilt_graph_continues_it():
     path = recorded(metadata(x=9, y=9), 3)
     same(recorded(metadata(x=1, y=1), 3, path=path).read_text().count("\n"), 3)

@@ -1,6 +1,4 @@
 // overlay_cursor_cuda as applications use it: whose buffers it writes, what a frame costs, and what happens on failure.
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
@@ -115,7 +113,7 @@ TEST(cursor, a_frame_costs_one_launch_and_a_new_shape_one_upload)
     pixfuse::test::needs_emulator();
     const Frame input = desktop("x=9,y=7,format=rgba,w=1,h=1,data=/wAA/w");
     for (const std::string copy : {"auto", "always"}) {
-        Graph graph(*input, "overlay_cursor_cuda=highlight=5:x=n:copy=" + copy);
+        Graph graph(*input, "overlay_cursor_cuda=highlight=5:x=n+5:copy=" + copy);
         graph.run(*input);
         const auto check_cost = [&](const char *keys, int uploads) {
             const char *const names[] = {"cuLaunchKernel", "cuMemcpyHtoDAsync", "waits", "allocations",
@@ -180,7 +178,7 @@ TEST(cursor, fuzzed_commands_never_end_the_stream)
                                            "red@0.5", "1x1+9999999-9999999",
                                            "9x9+1+1", "a mono 1 1 0 0 gIA"});
         const Log log;
-        const bool ok = graph.command("all", name, argument) >= 0;
+        const bool ok = graph.command("overlay_cursor_cuda", name, argument) >= 0;
         check(ok || !log.text().empty(), name + " " + argument + " is refused with no message");
         taken += ok;
         input->pts = rng().pick<int64_t>({i, i, i, 0, AV_NOPTS_VALUE, INT64_MAX, -INT64_MAX});
@@ -190,19 +188,32 @@ TEST(cursor, fuzzed_commands_never_end_the_stream)
 }
 
 struct TemporaryFile {
-    explicit TemporaryFile(const std::string &content) { std::ofstream(path) << content; }
+    TemporaryFile(const char *name, const std::string &content)
+        : path(std::filesystem::temp_directory_path() / ("pixfuse-" + std::to_string(getpid()) + name))
+    {
+        std::ofstream(path) << content;
+    }
     TemporaryFile(const TemporaryFile &) = delete;
     TemporaryFile &operator=(const TemporaryFile &) = delete;
-    ~TemporaryFile() { std::remove(path.c_str()); }
+    ~TemporaryFile() { unlink(path.c_str()); }
 
-    std::string path = std::filesystem::temp_directory_path() / ("pixfuse-cursor-" + std::to_string(getpid()));
+    std::string path;
 };
 
 void fail_each(void (*how)(const std::string &))
 {
-    const TemporaryFile track("size 40 24\nshape a rgba 1 1 0 0 /wAA/w==\n0 5 5 1 a\n");
-    how("overlay_cursor_cuda=x=5:y=5:highlight=4");
-    how("setpts=N,cursor_track=" + track.path + ",scale_cuda=20:12:format=nv12,overlay_cursor_cuda=copy=always");
+    using namespace std::string_literals;
+    const TemporaryFile track("-in.txt", "size 40 24\nshape a rgba 1 1 0 0 /wAA/w==\n0 5 5 1 a\n"),
+        copy("-out.txt", "");
+    const TemporaryFile grey_pixel(
+        ".png",
+        "\211\120\116\107\15\12\32\12\0\0\0\15\111\110\104\122\0\0\0\1\0\0\0\1\10\0\0\0\0\72\176\233\125\0\0\0\12"
+        "\111\104\101\124\170\234\143\70\1\0\0\312\0\311\231\312\135\176\0\0\0\0\111\105\116\104\256\102\140\202"s);
+    // When FFmpeg references a frame it drops the metadata that it has no memory for, so none comes in from outside.
+    how("metadata=delete,overlay_cursor_cuda=x=5:y=5:highlight=4");
+    how("metadata=delete,overlay_cursor_cuda=x=5:y=5:cursor=" + grey_pixel.path);
+    how("setpts=N,cursor_track=" + track.path + ",scale_cuda=20:12:format=nv12,cursor_track=" + copy.path +
+        ":mode=write,overlay_cursor_cuda=copy=always");
 }
 
 TEST(failures, driver_calls_of_overlay_cursor_cuda) { fail_each(fail_each_driver_call); }
