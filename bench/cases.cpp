@@ -45,7 +45,7 @@ void add_sweep(std::vector<Case> &all, int shrink)
     constexpr std::array interps{PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_BILINEAR,
                                  PIXFUSE_INTERP_LANCZOS};
     constexpr int count = 32;
-    std::mt19937 random(2160); // NOLINT(cert-msc32-c,cert-msc51-cpp): the sweep must repeat
+    std::mt19937 random(2160);
     const auto between = [&](double low, double high) {
         return low + (high - low) * static_cast<double>(random() % 1000) / 1000;
     };

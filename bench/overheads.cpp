@@ -48,7 +48,7 @@ double in_fresh_process(const Settings &settings, bool stock)
 {
     const std::string command = "/proc/" + std::to_string(getpid()) + "/exe --first-frame" + (stock ? " --stock" : "") +
                                 (settings.shrink > 1 ? " --small" : "");
-    FILE *child = popen(command.c_str(), "r"); // NOLINT(cert-env33-c): no part of it is the user's
+    FILE *child = popen(command.c_str(), "r");
     char line[64] = "";
     if (!child || !std::fgets(line, sizeof(line), child) || pclose(child))
         throw std::runtime_error(command + " failed");

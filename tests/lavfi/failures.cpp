@@ -25,7 +25,6 @@ Function *next(const char *name)
 } // namespace
 
 // FFmpeg allocates with the first two, and libpixfuse with operator new.
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,cppcoreguidelines-no-malloc)
 extern "C" int posix_memalign(void **memory, size_t alignment, size_t size) noexcept
 {
     static auto *real = next<int(void **, size_t, size_t)>("posix_memalign");
@@ -54,7 +53,6 @@ void *operator new(size_t size, const std::nothrow_t & /*tag*/) noexcept
 
 void operator delete(void *memory) noexcept { std::free(memory); }
 void operator delete(void *memory, size_t /*size*/) noexcept { std::free(memory); }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name,cppcoreguidelines-no-malloc)
 
 namespace lavfi {
 namespace {

@@ -175,7 +175,6 @@ void add_values()
     add("depth", AV_PIX_FMT_GRAY16, "scale_cuda=depth=unpack", SET(c.depth = PIXFUSE_DEPTH_UNPACK));
 }
 
-// NOLINTNEXTLINE(cert-err58-cpp)
 [[maybe_unused]] const bool added = (add_resampling(), add_color(), add_tone_mapping(), add_values(), true);
 
 } // namespace

@@ -38,7 +38,7 @@ Log::Log()
 
 Log::~Log() { logging = false; }
 
-std::string Log::text() const { return logged; } // NOLINT(readability-convert-member-functions-to-static)
+std::string Log::text() const { return logged; }
 
 pixfuse_config between(const AVFrame &in, const AVFrame &out)
 {
