@@ -13,6 +13,7 @@ enum { CURVE_NONE = PIXFUSE_TONEMAP_CLIP + 1, CURVE_LINEAR, CURVE_GAMMA };
 enum { MODE_MAX, MODE_RGB, MODE_LUM, MODE_ITP, MODE_AUTO };
 
 #define DEFAULT_THRESHOLD 0.2
+#define MAX_PEAK 1000 /* in tens of nits */
 
 typedef struct Tonemap {
     Convert convert;
@@ -43,7 +44,7 @@ static av_cold int init(AVFilterContext *ctx)
     options->config.tonemap = s->curve == CURVE_NONE  ? PIXFUSE_TONEMAP_CLIP
                               : s->curve > CURVE_NONE ? PIXFUSE_TONEMAP_BT2390
                                                       : s->curve;
-    options->config.peak = s->peak * 10;
+    options->config.peak = FFMIN(s->peak, MAX_PEAK) * 10;
     options->passthrough = 1;
     options->force_divisible_by = 1;
     for (int i = 0; i < TAG_COUNT; i++)
@@ -69,6 +70,7 @@ static int config_input(AVFilterLink *inlink)
     warn_if(ctx, s->curve == CURVE_GAMMA, "tonemap=gamma is not available; using bt2390");
     warn_if(ctx, s->mode != MODE_MAX && s->mode != MODE_AUTO, "tonemap_mode is ignored; it is always max");
     warn_if(ctx, s->tradeoff == 1, "tradeoff is ignored; quality is never lowered");
+    warn_if(ctx, s->peak > MAX_PEAK, "peak is in tens of nits, and PQ ends at 1000 of them; using that");
     warn_if(ctx, !isnan(s->param), "param is ignored; the curves are fixed");
     warn_if(ctx, s->desat != 0, "desat is ignored; highlights keep their saturation");
     warn_if(ctx, s->threshold != DEFAULT_THRESHOLD, "threshold is ignored; the peak is not measured");
@@ -123,7 +125,7 @@ static const AVOption tonemap_cuda_options[] = {
         VALUE("auto", "disabled", -1, "tradeoff"),
         VALUE("disabled", "full quality", 0, "tradeoff"),
         VALUE("enabled", "not available: disabled, with a warning", 1, "tradeoff"),
-    REAL("peak", "The source's peak in tens of nits; 0 reads its side data, or takes 100", peak, 0, 0, 1000),
+    REAL("peak", "The source's peak in tens of nits; 0 reads its side data, or takes 100", peak, 0, 0, DBL_MAX),
     REAL("param", "Ignored, with a warning: the curves are fixed", param, NAN, -DBL_MAX, DBL_MAX),
     REAL("desat", "Ignored, with a warning: highlights keep their saturation", desat, 0, 0, DBL_MAX),
     REAL("threshold", "Ignored, with a warning: the peak is not measured", threshold, DEFAULT_THRESHOLD, 0, DBL_MAX),

@@ -149,6 +149,7 @@ void add_tone_mapping()
     add("peak_past_pq", p010, sdr, SET(c.peak = 10000), mapped, hdr10_with(65535, 0));
 
     add("tonemap_cuda", p010, "tonemap_cuda", to_bt709, from_hdr10, tag_hdr10);
+    add("tonemap_cuda_past_pq", p010, "tonemap_cuda=peak=4000", SET(c.peak = 10000), mapped, tag_hdr10);
     add("tonemap_cuda_to_rgb", p010, "tonemap_cuda=format=bgra",
         SET(to_bt709(c), c.dst.matrix = PIXFUSE_MATRIX_UNSPECIFIED), from_hdr10, tag_hdr10);
     add("tonemap_cuda_options", p010, "tonemap_cuda=format=yuv420p:p=bt2020:m=bt2020:r=pc:tonemap=hable:peak=400",
