@@ -8,7 +8,6 @@
 #include <ffnvcodec/dynlink_loader.h>
 
 #include "core/error.hpp"
-#include "ptx/module.hpp"
 
 #define CALL(device, function, ...) (device).check((device).cu_->function(__VA_ARGS__), #function)
 
@@ -117,6 +116,7 @@ void Device::check(CUresult result, const char *call) const
 std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::vector<int> &constants)
 {
     const Module &module = find_module(name);
+    const ptx::Program *program = nullptr;
     {
         const std::lock_guard lock(mutex_);
         const auto found = std::find_if(kernels_.begin(), kernels_.end(), [&](const auto &kernel) {
@@ -126,9 +126,10 @@ std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::v
             kernels_.splice(kernels_.begin(), kernels_, found);
             return kernels_.front();
         }
+        program = &programs_.try_emplace(&module, module.ptx).first->second;
     }
     // Compiling takes a while, so other threads go on meanwhile.
-    auto loaded = std::make_shared<const Kernel>(*this, module, constants);
+    auto loaded = std::make_shared<const Kernel>(*this, module, *program, constants);
     const std::lock_guard lock(mutex_);
     kernels_.push_front(loaded);
     if (kernels_.size() > cached_kernels)
@@ -136,10 +137,10 @@ std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::v
     return loaded;
 }
 
-Kernel::Kernel(const Device &device, const Module &module, std::vector<int> constants)
+Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants)
     : device_(device), source_(module), constants_(std::move(constants))
 {
-    const std::string ptx = specialise(module, constants_);
+    const std::string ptx = specialise(program, constants_);
     const Device::Current current(device);
     const CUresult loaded = device.cu_->cuModuleLoadData(&module_, ptx.c_str());
     if (int(loaded) == unsupported_ptx_version) {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -13,11 +14,12 @@
 
 #include <ffnvcodec/dynlink_cuda.h>
 
+#include "ptx/module.hpp"
+
 struct CudaFunctions;
 
 namespace pixfuse {
 
-struct Module;
 class Kernel;
 
 // A kernel's struct of constants, as the loader takes it.
@@ -56,6 +58,7 @@ private:
     bool holds_primary_ = false;
     int compute_capability_ = 0;
     std::mutex mutex_;
+    std::map<const Module *, ptx::Program> programs_;
     std::list<std::shared_ptr<const Kernel>> kernels_; // most recently used first
 };
 
@@ -67,7 +70,7 @@ struct LaunchShape {
 
 class Kernel {
 public:
-    Kernel(const Device &device, const Module &module, std::vector<int> constants);
+    Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants);
     Kernel(const Kernel &) = delete;
     Kernel &operator=(const Kernel &) = delete;
     ~Kernel();

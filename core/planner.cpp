@@ -13,13 +13,6 @@ Blueprint choose_kernel(const Conversion &conversion)
     return plan_tile(conversion);
 }
 
-bool needs_rich_module(const Blueprint &blueprint, const Conversion &conversion)
-{
-    return blueprint.constants.colour.light || conversion.config.depth || conversion.src.is(Format::rgb210) ||
-           conversion.src.is(Format::surface) || conversion.dst.is(Format::surface) ||
-           (blueprint.module == "tile" && conversion.premultiplies);
-}
-
 } // namespace
 
 Blueprint plan_conversion(const Conversion &conversion, int compute_capability)
@@ -29,8 +22,6 @@ Blueprint plan_conversion(const Conversion &conversion, int compute_capability)
         const std::string route = compute_capability < 75 ? "dp4a" : "sm75";
         blueprint.kernel += " (" + route + ")";
         blueprint.module += "_" + route;
-    } else if (needs_rich_module(blueprint, conversion)) {
-        blueprint.module += "_rich";
     }
     return blueprint;
 }

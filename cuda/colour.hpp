@@ -197,8 +197,6 @@ DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p)
         each_pixel(unit, [&](Pixel &pixel) { pixel.c[3] = 1; });
     else if (colour.mixing != no_arithmetic)
         each_pixel(unit, [&](Pixel &pixel) { pixel.c[3] *= p.main.alpha_gain; });
-    if (!RICH)
-        return;
 
     if (colour.mixing == pack_depth)
         each_pixel(unit, [&](Pixel &pixel) { pack_metres(pixel, k.writer.layout.sub_x); });

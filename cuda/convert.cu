@@ -7,11 +7,9 @@ namespace {
 
 DEVICE void repeat_edges(Unit &unit, const Constants &k, const Picture &picture, const Seat &seat)
 {
-    const Layout &layout = k.writer.layout;
     const int columns = picture.width - seat.x * unit_width;
     const bool one_row = picture.height - seat.y * unit_height == 1;
-    const bool spare_luma = layout.sub_x && layout.channel[1].plane == 0;
-    if (!((k.writer.down_x || spare_luma) && columns < unit_width) && !(k.writer.down_y && one_row))
+    if (!(k.writer.down_x && columns < unit_width) && !(k.writer.down_y && one_row))
         return;
     UNROLL
     for (int c = 0; c < 3; c++) {

@@ -25,15 +25,16 @@ DEVICE void load_mosaic_row(float *sites, const Layout &layout, const Picture &p
     const int left = picture.row_bytes[0] - unit_x * bytes;
     const u8 *at = row_of(picture, 0, y) + unit_x * bytes;
     u32 words[6] = {};
-    load_words<1>(words, unit_x > 0 ? at - 4 : at, 4, unit_x > 0 ? 4 : left, layout.aligned);
-    load_words<4>(words + 1, at, bytes, left, layout.aligned);
-    load_words<1>(words + 5, left > bytes ? at + bytes : at, 4, left > bytes ? left - bytes : left, layout.aligned);
+    const auto into = [&](int first) { return [&words, first](int i, u32 word) { words[first + i] = word; }; };
+    load_words<1>(unit_x > 0 ? at - 4 : at, 4, unit_x > 0 ? 4 : left, layout.aligned, into(0));
+    load_words<4>(at, bytes, left, layout.aligned, into(1));
+    load_words<1>(left > bytes ? at + bytes : at, 4, left > bytes ? left - bytes : left, layout.aligned, into(5));
     if (bits == 8)
         words[3] = words[5];
     UNROLL
     for (int i = -mosaic_halo; i < unit_width + mosaic_halo; i++)
-        sites[i] = bits == 8 ? code_value(words[(i + 4) / 4], (i + 4) % 4 * 8, 8)
-                             : code_value(words[(i + 2) / 2], (i + 2) % 2 * 16, 16);
+        sites[i] = bits == 8 ? byte_value(words[(i + 4) / 4], (i + 4) % 4 * 8, 8)
+                             : byte_value(words[(i + 2) / 2], (i + 2) % 2 * 16, 16);
 }
 
 DEVICE void mirror_row_ends(float *sites, bool at_left, int valid)

@@ -52,7 +52,7 @@ DEVICE Words<4> down_entry(const Constants &k, const Params &p, const Group &gro
 // Four bytes that lie `step` apart. Neighbouring channels ask for the same pairs, which are then made once.
 DEVICE u32 gather(const Span &span, u32 first, u32 step)
 {
-    const auto word = [&](u32 i) { return span.word[(first + i * step) / 4]; };
+    const auto word = [&](u32 i) { return span.get((first + i * step) / 4); };
     const auto pair = [&](u32 i) {
         const u32 a = (first + i * step) % 4;
         const u32 b = (first + (i + 1) * step) % 4 + 4;

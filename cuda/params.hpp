@@ -10,11 +10,6 @@ namespace pixfuse::gpu {
 constexpr int unit_width = 8;
 constexpr int unit_height = 2;
 
-// A span holds every plane's words in one array. The first plane has room for eight pixels of four floats.
-constexpr int first_plane_words = 32;
-constexpr int other_plane_words = 8;
-constexpr int span_words = first_plane_words + 3 * other_plane_words;
-
 // Resampling treats the channels of one grid together: luma or RGB with alpha, and then chroma.
 constexpr int group_count = 2;
 

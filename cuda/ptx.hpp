@@ -30,7 +30,7 @@ struct alignas(N == 4   ? 16
     DEVICE u32 operator[](int i) const { return word[i]; }
 };
 
-// ---- Constants: the loader puts a number in place of each SPEC_n, and the driver folds it ----
+// ---- Constants: the loader puts a number in place of each SPEC_n, and folds it ----
 
 template <int Begin, int End>
 DEVICE void load_constant_words(int *words)
@@ -49,6 +49,27 @@ DEVICE Constants load_constants()
     Constants constants;
     load_constant_words<0, sizeof constants / sizeof(int)>(reinterpret_cast<int *>(&constants));
     return constants;
+}
+
+// Registers that are indexed by what follows from the constants. The loader works each index out and names the
+// register. There is one set of them, so only one Span may be in use at a time.
+class Span {
+public:
+    DEVICE u32 get(u32 word) const
+    {
+        u32 value;
+        asm volatile("mov.b32 %0, SPAN(%1);" : "=r"(value) : "r"(word));
+        return value;
+    }
+    DEVICE void set(u32 word, u32 value) { asm volatile("mov.b32 SPAN(%0), %1;" ::"r"(word), "r"(value)); }
+};
+
+// Hides a value from the compiler, though not from the driver. The compiler would turn a choice between two loads
+// into a choice of addresses, which keeps registers on the stack.
+DEVICE u32 opaque(u32 value)
+{
+    asm("" : "+r"(value));
+    return value;
 }
 
 // ---- Threads ----
@@ -160,7 +181,11 @@ DEVICE void store_surface(u8 *surface, int x_bytes, int y, u32 value)
 template <int N>
 DEVICE Words<N> load_shared(int word)
 {
-    return *reinterpret_cast<const Words<N> *>(shared_memory + 4 * word);
+    Words<N> words = *reinterpret_cast<const Words<N> *>(shared_memory + 4 * word);
+    UNROLL
+    for (int i = 0; i < N; i++)
+        words[i] = opaque(words[i]);
+    return words;
 }
 
 template <int N>

@@ -33,11 +33,7 @@ DEVICE ChromaRow chroma_row(const Span &span, const Layout &layout, Siting up_x,
     UNROLL
     for (int c = 0; c < 2; c++) {
         float *values = row.value[c] + 1;
-        UNROLL
-        for (int i = 0; i < chroma_width; i++) {
-            const u32 bit = bit_of(layout.channel[c + 1], i);
-            values[i] = code_value(span.word[bit / 32], bit % 32, layout.channel[c + 1].bits);
-        }
+        unpack<chroma_width, false>(values, span, layout, c + 1);
         if (up_x == centred)
             values[-1] = load_sample(layout, layout.channel[c + 1], picture, max(x - 1, 0), y);
         if (up_x >= centred)
@@ -81,17 +77,19 @@ DEVICE void widen_chroma(float *out, const float *padded, Siting up_x, int valid
     UNROLL
     for (int i = 0; i < chroma_width + 2; i++)
         values[i] = up_x >= centred && i > 1 && i <= chroma_width && i > valid ? padded[chroma_width + 1] : padded[i];
-    UNROLL
-    for (int i = 0; i < unit_width; i++) {
-        const float own = values[i / 2 + 1];
-        const float other = values[i / 2 + i % 2 * 2];
-        if (up_x == unchanged)
-            out[i] = values[i % chroma_width + 1];
-        else if (up_x == centred || (up_x == cosited && i % 2))
-            out[i] = fma(other - own, up_x == centred ? 0.25F : 0.5F, own);
-        else
-            out[i] = own;
-    }
+    const auto each_column = [&](auto value) {
+        UNROLL
+        for (int i = 0; i < unit_width; i++)
+            out[i] = value(i, values[i / 2 + 1], values[i / 2 + i % 2 * 2]);
+    };
+    if (up_x == unchanged)
+        each_column([&](int i, float, float) { return values[i % chroma_width + 1]; });
+    else if (up_x == replicated)
+        each_column([](int, float own, float) { return own; });
+    else if (up_x == centred)
+        each_column([](int, float own, float other) { return fma(other - own, 0.25F, own); });
+    else
+        each_column([](int i, float own, float other) { return i % 2 ? 0.5F * (own + other) : own; });
 }
 
 // Group 0 holds whole pixels unless chroma is resampled apart, as group 1. Columns past the edge hold junk.
@@ -115,7 +113,7 @@ DEVICE Unit read_unit(const Constants &k, const Params &p, const Field &field, i
         UNROLL
         for (int c = G; c < 4; c++)
             if (layout.channel[c].bits && !(halved && is_chroma(c)))
-                unpack(unit.value[c][r], span, layout, c);
+                unpack<unit_width, G == 0>(unit.value[c][r], span, layout, c);
         if (halved && !layout.sub_y)
             chroma[r] = chroma_row(span, layout, k.reader.up_x, picture, unit_x, y);
     }

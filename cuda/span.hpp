@@ -1,22 +1,10 @@
 // Moves spans between memory and registers, and samples in and out of spans.
-//
-// Arrays here are indexed by constants that the compiler does not know. It puts them on the stack, and the driver,
-// which does know, moves them back into registers. So loops over them are unrolled to a fixed maximum.
 #pragma once
 
 #include "cuda/device.hpp"
 #include "cuda/params.hpp"
 
-// A rich module adds the stages that few plans need, and takes longer to load.
-#ifndef RICH
-#define RICH 1
-#endif
-
 namespace pixfuse::gpu {
-
-struct Span {
-    u32 word[span_words];
-};
 
 // Values by channel, row and column. Subsampled chroma uses the first rows and columns.
 struct Unit {
@@ -56,8 +44,8 @@ DEVICE void each_vector(int bytes, Body body)
 }
 
 // Loads `bytes` bytes, of which the row has `left` (at least one). The rest are junk.
-template <int MaxWords>
-DEVICE void load_words(u32 *words, const u8 *at, int bytes, int left, bool aligned)
+template <int MaxWords, class Put>
+DEVICE void load_words(const u8 *at, int bytes, int left, bool aligned, Put put)
 {
     if (aligned) {
         each_vector<MaxWords>(bytes, [&](auto width, int first) {
@@ -65,7 +53,7 @@ DEVICE void load_words(u32 *words, const u8 *at, int bytes, int left, bool align
             const Words<n> loaded = load<n>(first == 0 || 4 * first < left ? at + 4 * first : at);
             UNROLL
             for (int i = 0; i < n; i++)
-                words[first + i] = loaded[i];
+                put(first + i, loaded[i]);
         });
         return;
     }
@@ -75,7 +63,7 @@ DEVICE void load_words(u32 *words, const u8 *at, int bytes, int left, bool align
     UNROLL
     for (int i = 1; i <= MaxWords; i++) {
         const u32 high = 4 * i <= bytes && 4 * i < end ? load<1>(at - skew + 4 * i)[0] : 0;
-        words[i - 1] = funnel_shift(low, high, 8 * skew);
+        put(i - 1, funnel_shift(low, high, 8 * skew));
         low = high;
     }
 }
@@ -88,27 +76,30 @@ DEVICE void load_plane(Span &span, const Layout &layout, const Picture &picture,
         return;
     const int x = unit_x * bytes;
     const int left = picture.row_bytes[plane] - x;
-    u32 *words = span.word + first_word(plane);
-    if (RICH && plane == 0 && layout.surface) {
+    const auto put = [&](int i, u32 word) { span.set(first_word(plane) + i, word); };
+    if (plane == 0 && layout.surface) {
         UNROLL
         for (int i = 0; i < unit_width; i++)
-            words[i] = load_surface(picture.data[0], picture.surface.left_bytes + x + min(4 * i, left - 4),
-                                    surface_row(picture, y));
+            put(i, load_surface(picture.data[0], picture.surface.left_bytes + x + min(4 * i, left - 4),
+                                surface_row(picture, y)));
     } else {
-        load_words<MaxWords>(words, row_of(picture, plane, y) + x, bytes, left, layout.aligned);
+        load_words<MaxWords>(row_of(picture, plane, y) + x, bytes, left, layout.aligned, put);
     }
 }
 
-// Stores exactly the bytes that lie within the row. It uses up the span.
+// Stores exactly the bytes that lie within the row.
 template <int MaxWords>
-DEVICE void store_plane(Span &span, const Layout &layout, const Picture &picture, int plane, int unit_x, int y)
+DEVICE void store_plane(const Span &span, const Layout &layout, const Picture &picture, int plane, int unit_x, int y)
 {
     const int bytes = layout.span_bytes[plane];
     if (!bytes)
         return;
     const int x = unit_x * bytes;
     const int count = min(picture.row_bytes[plane] - x, bytes);
-    u32 *words = span.word + first_word(plane);
+    u32 words[MaxWords];
+    UNROLL
+    for (int i = 0; i < MaxWords; i++)
+        words[i] = span.get(first_word(plane) + i);
     u8 *at = row_of(picture, plane, y) + x;
     if (layout.aligned && count == bytes) {
         each_vector<MaxWords>(bytes, [&](auto width, int first) {
@@ -123,7 +114,7 @@ DEVICE void store_plane(Span &span, const Layout &layout, const Picture &picture
     }
     ROLLED
     for (int done = 0; done < count; done += 4) {
-        if (RICH && plane == 0 && layout.surface) {
+        if (plane == 0 && layout.surface) {
             store_surface(picture.data[0], x + done, surface_row(picture, y), words[0]);
         } else if (reinterpret_cast<u64>(at) % 4 == 0 && done + 4 <= count) {
             store<1>(at + done, {words[0]});
@@ -144,14 +135,19 @@ DEVICE u32 bit_of(const Channel &channel, int i)
     return 32 * first_word(channel.plane) + channel.offset_bits + i * channel.step_bits;
 }
 
-// An integer field as a float: under the exponent of 2^23, a float's low bits count in ones.
-DEVICE float code_value(u32 word, u32 shift, int bits)
+// Integers become floats in a cheaper way than by conversion: under the exponent of 2^23, the low bits count in ones.
+constexpr u32 two_to_23 = 0x4b000000;
+
+DEVICE float field_value(u32 word, u32 shift, int bits)
 {
-    constexpr u32 two_to_23 = 0x4b000000;
-    const u32 selector = (bits == 8 ? 0x7440 : 0x7410 + 0x10 * (shift / 8)) + shift / 8;
-    const u32 biased =
-        bits % 8 == 0 ? permute(word, two_to_23, selector) : (word >> shift & ((1U << bits) - 1)) | two_to_23;
-    return as_float(biased) - as_float(two_to_23);
+    return as_float((word >> shift & ((1U << bits) - 1)) | two_to_23) - as_float(two_to_23);
+}
+
+// For a field of one or two whole bytes, which saves the shift.
+DEVICE float byte_value(u32 word, u32 shift, int bits)
+{
+    const u32 selector = bits == 8 ? 0x7440 + shift / 8 : 0x7410 + 0x11 * (shift / 8);
+    return as_float(permute(word, two_to_23, selector)) - as_float(two_to_23);
 }
 
 DEVICE float rgb210_value(u32 word, u32 shift, int bits)
@@ -163,21 +159,30 @@ DEVICE float rgb210_value(u32 word, u32 shift, int bits)
     return field & 2 ? 0.0F : field & 1 ? 255.0F : float(field >> 2 & 255);
 }
 
-// A row of one channel, as codes or floats.
+// A row of one channel, as codes or floats. Chroma is always codes, so it need not ask for `AnyKind`.
+template <int Count, bool AnyKind>
 DEVICE void unpack(float *values, const Span &span, const Layout &layout, int c)
 {
     const Channel &channel = layout.channel[c];
+    u32 words[Count];
     UNROLL
-    for (int i = 0; i < unit_width; i++) {
-        const u32 bit = bit_of(channel, i);
-        const u32 word = span.word[bit / 32];
-        if (layout.kind == float_samples)
-            values[i] = channel.bits == 32 ? as_float(word) : half_to_float(word >> bit % 32);
-        else if (RICH && layout.kind == rgb210_samples)
-            values[i] = rgb210_value(word, bit % 32, channel.bits);
-        else
-            values[i] = code_value(word, bit % 32, channel.bits);
-    }
+    for (int i = 0; i < Count; i++)
+        words[i] = span.get(bit_of(channel, i) / 32);
+    const auto each_sample = [&](auto decode) {
+        UNROLL
+        for (int i = 0; i < Count; i++)
+            values[i] = decode(words[i], bit_of(channel, i) % 32);
+    };
+    if (AnyKind && layout.kind == float_samples && channel.bits == 32)
+        each_sample([](u32 word, u32) { return as_float(word); });
+    else if (AnyKind && layout.kind == float_samples)
+        each_sample([](u32 word, u32 shift) { return half_to_float(word >> shift); });
+    else if (AnyKind && layout.kind == rgb210_samples)
+        each_sample([&](u32 word, u32 shift) { return rgb210_value(word, shift, channel.bits); });
+    else if (channel.bits % 8)
+        each_sample([&](u32 word, u32 shift) { return field_value(word, shift, channel.bits); });
+    else
+        each_sample([&](u32 word, u32 shift) { return byte_value(word, shift, channel.bits); });
 }
 
 // One integer sample, straight from memory.
@@ -187,7 +192,7 @@ DEVICE float load_sample(const Layout &layout, const Channel &channel, const Pic
     const u32 word = channel.bits == 8 ? load_u8(at)
                      : layout.aligned  ? load_u16(at)
                                        : load_u8(at) | load_u8(at + 1) << 8;
-    return code_value(word, channel.offset_bits % 8, channel.bits);
+    return field_value(word, channel.offset_bits % 8, channel.bits);
 }
 
 } // namespace pixfuse::gpu

@@ -77,8 +77,6 @@ template <int G>
 DEVICE Unit read_for_resampling(const Constants &k, const Params &p, const Field &field, int unit_x, int unit_y)
 {
     Unit unit = read_unit<G>(k, p, field, unit_x, unit_y);
-    if (!RICH)
-        return unit;
     if (G == 0 && k.colour.linearise) {
         each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, p.first); });
         decode_light(unit, k.colour, p);
@@ -172,7 +170,7 @@ DEVICE void filter_across(const Constants &k, const Taps &across, const Taps &do
         });
     }
     Pixel pixel{{sums[0].total, sums[1].total, sums[2].total, sums[3].total}};
-    if (RICH && k.colour.premultiply && chunk.last)
+    if (k.colour.premultiply && chunk.last)
         unpremultiply(pixel, group.layout.kind != float_samples && !k.colour.linearise);
     each_channel([&](int c) { store_shared<1>(word(c), {as_bits(pixel.c[c])}); });
 }

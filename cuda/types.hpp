@@ -12,4 +12,9 @@ constexpr int warp_size = 32;
 constexpr int max_threads = 256;            // in a block
 constexpr int max_shared_bytes = 48 * 1024; // what a block gets on every chip without asking
 
+// A span holds every plane's words in one array. The first plane has room for eight pixels of four floats.
+constexpr int first_plane_words = 32;
+constexpr int other_plane_words = 8;
+constexpr int span_words = first_plane_words + 3 * other_plane_words;
+
 } // namespace pixfuse::gpu

@@ -11,7 +11,7 @@ DEVICE u32 dither_row(u32 y) { return dither_column(y) | dither_column(y) >> 1; 
 
 // Where a row of one channel lies, in that channel's samples.
 struct RowPlace {
-    int x;
+    int x, width;
     int frame_y;
     int inside_from, inside_to; // the columns of the unit that are not fill
 };
@@ -22,7 +22,7 @@ DEVICE RowPlace row_place(const Constants &k, const Params &p, const Field &fiel
     const int sub_y = is_chroma(c) ? k.writer.layout.sub_y : 0;
     const int x = unit_x * (unit_width >> sub_x);
     const bool inside = y >= field.place_top && (sub_y ? y / 2 < field.chroma_place_bottom : y < field.place_bottom);
-    return {x, k.fields == 2 ? (y >> sub_y) * 2 + block_z() : y >> sub_y, (p.place_left >> sub_x) - x,
+    return {x, field.dst.width, k.fields == 2 ? (y >> sub_y) * 2 + block_z() : y >> sub_y, (p.place_left >> sub_x) - x,
             inside ? ((p.place_right + sub_x) >> sub_x) - x : 0};
 }
 
@@ -58,16 +58,32 @@ DEVICE void pack(Span &span, float *values, const Constants &k, const Params &p,
         each_value(
             [&](float value, int i) { return i >= place.inside_from && i < place.inside_to ? value : p.fill[c]; });
 
-    UNROLL
-    for (int i = 0; i < unit_width; i++) {
-        if (i >= unit_width / 2 && is_chroma(c) && writer.layout.sub_x)
-            continue;
-        const u32 bit = bit_of(channel, i);
-        const u32 code = !floating            ? round_product(values[i], top)
-                         : channel.bits == 32 ? as_bits(values[i])
-                                              : float_to_half(values[i]);
-        span.word[bit / 32] += code << bit % 32;
-    }
+    if (c == 0 && writer.layout.sub_x && !writer.layout.channel[1].plane) // the spare luma of packed 4:2:2
+        each_value([&](float value, int i) { return i % 2 && place.x + i == place.width ? values[i & ~1] : value; });
+
+    u32 codes[unit_width];
+    const auto encode = [&](auto code_of) {
+        UNROLL
+        for (int i = 0; i < unit_width; i++)
+            codes[i] = code_of(values[i]);
+    };
+    if (!floating)
+        encode([&](float value) { return round_product(value, top); });
+    else if (channel.bits == 32)
+        encode([](float value) { return as_bits(value); });
+    else
+        encode([](float value) { return float_to_half(value); });
+
+    const auto insert = [&](int from) {
+        UNROLL
+        for (int i = from; i < from + unit_width / 2; i++) {
+            const u32 bit = bit_of(channel, i);
+            span.set(bit / 32, span.get(bit / 32) + (codes[i] << bit % 32));
+        }
+    };
+    insert(0);
+    if (!(is_chroma(c) && writer.layout.sub_x))
+        insert(unit_width / 2);
 }
 
 DEVICE void write_unit(Unit &unit, const Constants &k, const Params &p, const Field &field, int unit_x, int unit_y)
@@ -79,7 +95,10 @@ DEVICE void write_unit(Unit &unit, const Constants &k, const Params &p, const Fi
         if (r && y >= field.dst.height)
             break;
         const bool has_chroma = !(layout.sub_y && r);
-        Span span{};
+        Span span;
+        UNROLL
+        for (int word = 0; word < span_words; word++)
+            span.set(word, 0);
         UNROLL
         for (int c = 0; c < 4; c++)
             if (layout.channel[c].bits && (has_chroma || !is_chroma(c)))

@@ -17,9 +17,8 @@
 #define UNROLL
 #define ROLLED
 
-// One build of a kernel serves all of its modules, so what they fix with macros is looked up here.
-#define RICH pixfuse::emulator::variant.rich
-#define TENSOR_CORES pixfuse::emulator::variant.tensor_cores
+// One build of a kernel serves all of its modules, so what they fix with a macro is looked up here.
+#define TENSOR_CORES pixfuse::emulator::tensor_cores
 
 #define KERNEL(name, Constants, Params, body) KERNEL_NAMED(name, Constants, Params, body)
 #define KERNEL_NAMED(name, Constants, Params, body)                                                                    \
@@ -31,31 +30,27 @@
 
 namespace pixfuse::emulator {
 
-struct Variant {
-    bool rich;
-    bool tensor_cores;
-};
-extern thread_local constinit Variant variant;
+extern thread_local constinit bool tensor_cores;
 
 // Makes a kernel known to find_kernel, under the names that ptx/meson.build gives its modules.
 struct Registration {
-    Registration(const char *name, Kernel plain, Kernel rich, Kernel dp4a) noexcept;
+    Registration(const char *name, Kernel usual, Kernel dp4a) noexcept;
 
-    template <Kernel Body, bool Rich, bool TensorCores>
+    template <Kernel Body, bool TensorCores>
     static void run(const void *params)
     {
-        variant = {Rich, TensorCores};
+        tensor_cores = TensorCores;
         Body(params);
     }
 
     template <Kernel Body>
     static Registration of(const char *name) noexcept
     {
-        return {name, run<Body, false, true>, run<Body, true, true>, run<Body, true, false>};
+        return {name, run<Body, true>, run<Body, false>};
     }
 
     std::string_view name;
-    Kernel plain, rich, dp4a;
+    Kernel usual, dp4a;
     const Registration *next;
 };
 
@@ -75,6 +70,15 @@ Constants load_constants()
     std::memcpy(&constants, emulator::block.constants.data(), sizeof constants);
     return constants;
 }
+
+class Span {
+public:
+    u32 get(u32 word) const { return words_.at(word); }
+    void set(u32 word, u32 value) { words_.at(word) = value; }
+
+private:
+    std::array<u32, span_words> words_{};
+};
 
 inline int block_x() { return emulator::block.index[0]; }
 inline int block_y() { return emulator::block.index[1]; }

@@ -8,10 +8,10 @@ const Registration *latest = nullptr;
 
 } // namespace
 
-thread_local constinit Variant variant{};
+thread_local constinit bool tensor_cores = true;
 
-Registration::Registration(const char *name, Kernel plain, Kernel rich, Kernel dp4a) noexcept
-    : name(name), plain(plain), rich(rich), dp4a(dp4a), next(latest)
+Registration::Registration(const char *name, Kernel usual, Kernel dp4a) noexcept
+    : name(name), usual(usual), dp4a(dp4a), next(latest)
 {
     latest = this;
 }
@@ -22,10 +22,8 @@ Kernel find_kernel(std::string_view name)
         if (!name.starts_with(entry->name))
             continue;
         const std::string_view suffix = name.substr(entry->name.size());
-        if (suffix.empty())
-            return entry->plain;
-        if (suffix == "_rich" || suffix == "_sm75")
-            return entry->rich;
+        if (suffix.empty() || suffix == "_sm75")
+            return entry->usual;
         if (suffix == "_dp4a")
             return entry->dp4a;
     }

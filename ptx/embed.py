@@ -7,8 +7,8 @@ from pathlib import Path
 
 
 def compact(ptx: str) -> str:
-    """Drop comments and spare white space, which the driver would hash and parse at every load."""
-    lines = (" ".join(re.sub(r"//.*", "", line).split()) for line in ptx.splitlines())
+    """Drop comments and spare white space, so that the loader has one form to parse."""
+    lines = (" ".join(re.sub(r"//.*", "", line).split()).replace(", ", ",") for line in ptx.splitlines())
     return "".join(line + "\n" for line in lines if line)
 
 

@@ -1,13 +1,10 @@
 # Each module: its name, which is also its kernel's; its source in cuda/; the oldest chip it runs on; its macros.
 # emulator/kernels.cpp knows what the suffixes mean.
 modules = [
-  {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': ['-DRICH=0']},
-  {'name': 'convert_rich', 'source': 'convert.cu', 'sm': 61, 'macros': []},
+  {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': []},
   {'name': 'cursor', 'source': 'cursor.cu', 'sm': 61, 'macros': []},
-  {'name': 'tile', 'source': 'tile.cu', 'sm': 61, 'macros': ['-DRICH=0']},
-  {'name': 'tile_rich', 'source': 'tile.cu', 'sm': 61, 'macros': []},
-  {'name': 'matrix', 'source': 'matrix.cu', 'sm': 80, 'macros': ['-DRICH=0']},
-  {'name': 'matrix_rich', 'source': 'matrix.cu', 'sm': 80, 'macros': []},
+  {'name': 'tile', 'source': 'tile.cu', 'sm': 61, 'macros': []},
+  {'name': 'matrix', 'source': 'matrix.cu', 'sm': 80, 'macros': []},
   {'name': 'matrix_sm75', 'source': 'matrix.cu', 'sm': 75, 'macros': []},
   {'name': 'matrix_dp4a', 'source': 'matrix.cu', 'sm': 61, 'macros': ['-DTENSOR_CORES=0']},
 ]
@@ -21,15 +18,17 @@ ptx_files = []
 foreach module : modules
   if use_nvcc
     # CUDA 13 starts at sm_75.
-    flags = ['-ptx', '-arch=compute_@0@'.format(module['sm'] < 75 ? 75 : module['sm']), '-fmad=false']
+    flags = ['-ptx', '-arch=compute_@0@'.format(module['sm'] < 75 ? 75 : module['sm']), '-fmad=false', '--jump-table-density=101']
   else
     flags = [
       '-x', 'cuda', '-S', '--cuda-device-only', '-nocudainc', '-nocudalib', '--cuda-path=/nonexistent',
       '--cuda-gpu-arch=sm_@0@'.format(module['sm']),
       '-Xclang', '-target-feature', '-Xclang', '+ptx' + ptx_versions[module['sm'].to_string()],
-      '-O2', '-ffp-contract=off', '-fno-vectorize', '-fno-slp-vectorize', '-Wall', '-Wextra',
+      '-O2', '-ffp-contract=off', '-fno-vectorize', '-fno-slp-vectorize', '-fno-jump-tables', '-Wall', '-Wextra',
       # Constants reach the driver as constants only if everything is inlined.
       '-mllvm', '-inline-threshold=1000000', '-mllvm', '-pragma-unroll-threshold=1000000',
+      # Merged stores would index arrays by address, and so put them on the stack.
+      '-mllvm', '-sink-common-insts=false',
       # Loops that are not marked are left for the driver, which knows their counts.
       '-mllvm', '-unroll-runtime=false',
     ] + (get_option('werror') ? ['-Werror'] : [])
@@ -47,7 +46,7 @@ foreach module : modules
 endforeach
 
 ptx_sources = [
-  files('module.cpp'),
+  files('module.cpp', 'program.cpp', 'specialise.cpp'),
   custom_target(
     'embedded.cpp',
     input: ptx_files,

@@ -1,0 +1,284 @@
+// Makes one kernel's PTX from a module and its constants.
+//
+// The driver could fold the constants itself, but its time follows the size of the text, most of which is dead for any
+// one plan. So this follows the constants through the kernel's integer instructions and drops the blocks that cannot be
+// reached. Knowing those values, it also turns SPAN(register) into a register's name, which PTX has no way to say.
+#include <algorithm>
+#include <optional>
+
+#include "core/error.hpp"
+#include "cuda/types.hpp"
+#include "ptx/module.hpp"
+
+namespace pixfuse {
+namespace {
+
+using namespace ptx;
+using Value = std::optional<int64_t>;
+
+int64_t wrap(int64_t value, Type type)
+{
+    const int spare = 64 - type.bits;
+    const uint64_t high = uint64_t(value) << spare;
+    return type.is_signed ? int64_t(high) >> spare : int64_t(high >> spare);
+}
+
+// Operands are already extended to 64 bits as their type says.
+Value compute(const Instruction &instruction, int64_t a, int64_t b, int64_t c)
+{
+    const Type type = instruction.source;
+    const bool less = type.is_signed ? a < b : uint64_t(a) < uint64_t(b);
+    const bool shift_fits = b >= 0 && b < type.bits;
+    switch (instruction.op) {
+    case Op::mov:
+    case Op::cvt: return a;
+    case Op::add: return uint64_t(a) + b;
+    case Op::sub: return uint64_t(a) - b;
+    case Op::neg: return -uint64_t(a);
+    case Op::mul: return uint64_t(a) * b;
+    case Op::mad: return uint64_t(a) * b + c;
+    case Op::div: return b && type.bits < 64 ? Value(a / b) : Value();
+    case Op::rem: return b > 0 && a >= 0 ? Value(a % b) : Value();
+    case Op::min: return less ? a : b;
+    case Op::max: return less ? b : a;
+    case Op::bit_and: return a & b;
+    case Op::bit_or: return a | b;
+    case Op::bit_xor: return a ^ b;
+    case Op::bit_not: return ~a;
+    case Op::shl: return shift_fits ? Value(uint64_t(a) << b) : Value();
+    case Op::shr: return !shift_fits ? Value() : type.is_signed ? a >> b : int64_t(uint64_t(a) >> b);
+    case Op::bfe:
+        return shift_fits && c > 0 && c <= type.bits - b ? wrap(a >> b, {uint8_t(c), type.is_signed}) : Value();
+    case Op::eq: return a == b;
+    case Op::ne: return a != b;
+    case Op::lt: return less;
+    case Op::le: return less || a == b;
+    case Op::gt: return !less && a != b;
+    case Op::ge: return !less;
+    default: return {};
+    }
+}
+
+int operand_count(Op op)
+{
+    return op == Op::mad || op == Op::bfe                                         ? 3
+           : op == Op::mov || op == Op::cvt || op == Op::neg || op == Op::bit_not ? 1
+                                                                                  : 2;
+}
+
+class Folder {
+public:
+    Folder(const Program &program, std::span<const int> constants)
+        : program_(program), constants_(constants), values_(program.writers.size()), entries_(program.blocks.size()),
+          results_(program.code.size())
+    {
+        // Knowledge only shrinks from one pass to the next, and a pass that loses none is right.
+        entries_[0].emplace();
+        while (changed_) {
+            changed_ = false;
+            for (size_t block = 0; block < entries_.size(); block++)
+                if (entries_[block])
+                    run(block);
+        }
+    }
+
+    void write(std::string &text) const;
+
+private:
+    // The known values of the registers that have several writers, in order of id. The others need no state by block.
+    using State = std::vector<std::pair<int, int64_t>>;
+
+    static auto find(auto &state, int id)
+    {
+        return std::lower_bound(state.begin(), state.end(), id,
+                                [](const auto &known, int wanted) { return known.first < wanted; });
+    }
+
+    Value read(int id) const
+    {
+        if (program_.writers[id] == 1)
+            return values_[id];
+        const auto found = find(state_, id);
+        return found != state_.end() && found->first == id ? found->second : Value();
+    }
+
+    void assign(int id, Value value)
+    {
+        if (program_.writers[id] == 1) {
+            changed_ |= values_[id] && values_[id] != value;
+            values_[id] = value;
+            return;
+        }
+        auto found = find(state_, id);
+        if (found != state_.end() && found->first == id)
+            found = state_.erase(found);
+        if (value)
+            state_.emplace(found, id, *value);
+    }
+
+    Value read(const Operand &operand, Type type) const
+    {
+        Value value;
+        if (operand.kind == Operand::reg) {
+            value = read(int(operand.value));
+        } else if (operand.kind == Operand::constant) {
+            PIXFUSE_REQUIRE(size_t(operand.value) < constants_.size(), "the kernel was given no constant %d",
+                            int(operand.value));
+            value = constants_[operand.value];
+        } else if (operand.kind == Operand::number) {
+            value = operand.value;
+        }
+        return value ? wrap(*value, type) : value;
+    }
+
+    Value evaluate(const Instruction &instruction) const
+    {
+        const Op op = instruction.op;
+        const Type type = instruction.source;
+        if (op == Op::selp) {
+            const Value condition = read(instruction.in[2], {1, false});
+            return condition ? read(instruction.in[*condition ? 0 : 1], type) : condition;
+        }
+        std::array<Value, 3> in{0, 0, 0};
+        for (int i = 0; i < operand_count(op); i++)
+            in[i] = read(instruction.in[i], i && (op == Op::shl || op == Op::shr) ? Type{32, false} : type);
+        if (op == Op::bit_and && (in[0] == 0 || in[1] == 0))
+            return 0;
+        if (op == Op::bit_or && type.bits == 1 && (in[0] == 1 || in[1] == 1))
+            return 1;
+        const Value result = in[0] && in[1] && in[2] ? compute(instruction, *in[0], *in[1], *in[2]) : Value();
+        return result ? wrap(*result, instruction.result) : result;
+    }
+
+    void flow(size_t from, size_t to)
+    {
+        if (to == entries_.size())
+            return;
+        std::optional<State> &entry = entries_[to];
+        const bool is_new = !entry;
+        if (is_new)
+            entry = state_;
+        const size_t lost = std::erase_if(*entry, [&](const auto &known) { return read(known.first) != known.second; });
+        changed_ |= to <= from && (is_new || lost);
+    }
+
+    void run(size_t block)
+    {
+        state_ = *entries_[block];
+        for (int i = program_.blocks[block].begin; i < program_.blocks[block].end; i++) {
+            const Instruction &instruction = program_.code[i];
+            if (instruction.op == Op::stop)
+                return;
+            if (instruction.op == Op::branch) {
+                const Value guard = instruction.guard < 0 ? 1 : read(instruction.guard);
+                const Value taken = results_[i] = guard ? Value(bool(*guard) != instruction.guard_is_negated) : guard;
+                if (taken != 0)
+                    flow(block, instruction.target);
+                if (taken == 1)
+                    return;
+                continue;
+            }
+            const Value result = instruction.op == Op::other ? Value() : evaluate(instruction);
+            results_[i] = instruction.span_index < 0 ? result : read(instruction.span_index);
+            for (int w = 0; w < instruction.written; w++)
+                assign(program_.registers[instruction.first_register + w], result);
+        }
+        flow(block, block + 1);
+    }
+
+    template <class Body>
+    void each_reached(Body body) const
+    {
+        for (size_t block = 0; block < entries_.size(); block++)
+            if (entries_[block])
+                body(block, program_.blocks[block]);
+    }
+
+    std::vector<bool> registers_still_read() const;
+    void write_instruction(std::string &text, int index, const std::vector<bool> &still_read) const;
+
+    const Program &program_;
+    std::span<const int> constants_;
+    std::vector<Value> values_;
+    std::vector<std::optional<State>> entries_; // empty for a block that is not reached
+    std::vector<Value> results_;                // by instruction: its result, whether it branches, or its span index
+    State state_;
+    bool changed_ = true;
+};
+
+std::vector<bool> Folder::registers_still_read() const
+{
+    std::vector<bool> still_read(values_.size());
+    each_reached([&](size_t, const Block &block) {
+        for (int i = block.begin; i < block.end; i++) {
+            const Instruction &instruction = program_.code[i];
+            if (results_[i] && instruction.span_index < 0)
+                continue;
+            // Some instructions, such as those in braces, read what they write.
+            for (int r = 0; r < instruction.mentioned; r++) {
+                const int id = program_.registers[instruction.first_register + r];
+                if (id != instruction.span_index ||
+                    (instruction.mentioned == 2 && program_.registers[instruction.first_register + 1 - r] == id))
+                    still_read[id] = true;
+            }
+        }
+    });
+    return still_read;
+}
+
+void Folder::write_instruction(std::string &text, int index, const std::vector<bool> &still_read) const
+{
+    const Instruction &instruction = program_.code[index];
+    const std::string_view line = instruction.text;
+    const Value &result = results_[index];
+    if (instruction.span_index >= 0) {
+        PIXFUSE_REQUIRE(result >= 0 && result < gpu::span_words, "the loader cannot work out the word in `%.*s`",
+                        int(line.size()), line.data());
+        text.append(line.substr(0, line.find("SPAN("))).append("span").append(std::to_string(*result));
+        text.append(line.substr(line.find(')') + 1));
+    } else if (!result) {
+        text.append(line);
+    } else if (instruction.op == Op::branch) {
+        if (!*result)
+            return;
+        text.append("bra.uni").append(line.substr(line.rfind(' ')));
+    } else {
+        if (!still_read[program_.registers[instruction.first_register]])
+            return;
+        // A conversion's register may be wider than its type, so the register's name gives the width.
+        const size_t name = line.find('%');
+        const std::string_view reg = line.substr(name, line.find(',') - name);
+        const int bits = reg.starts_with("%rd") || reg.starts_with("%fd") ? 64 : reg.starts_with("%rs") ? 16 : 32;
+        text.append(reg.starts_with("%p") ? "mov.pred " : "mov.b" + std::to_string(bits) + " ").append(reg).append(",");
+        text.append(std::to_string(wrap(*result, {uint8_t(bits), true}))).append(";");
+    }
+    text += '\n';
+}
+
+void Folder::write(std::string &text) const
+{
+    const std::vector<bool> still_read = registers_still_read();
+    each_reached([&](size_t, const Block &block) {
+        if (!block.label.empty())
+            text.append(block.label).append("\n");
+        for (int i = block.begin; i < block.end; i++)
+            write_instruction(text, i, still_read);
+    });
+}
+
+} // namespace
+
+std::string specialise(const Program &program, std::span<const int> constants)
+{
+    std::string text = "// constants:";
+    for (const int value : constants)
+        text += ' ' + std::to_string(value);
+    text += '\n';
+    text += program.head;
+    text += ".reg .b32 span<" + std::to_string(gpu::span_words) + ">;\n";
+    Folder(program, constants).write(text);
+    text += program.tail;
+    return text;
+}
+
+} // namespace pixfuse
