@@ -1,6 +1,5 @@
 #include "core/curve.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -9,51 +8,57 @@
 namespace pixfuse {
 namespace {
 
-using Cubic = std::array<float, 4>;
+using Function = std::function<double(double)>;
 
-// The cubic in (x - start) through f at the ends and at the quarters, which are the Chebyshev-Lobatto points.
-// Meeting f at the ends keeps the curve continuous.
-Cubic fit(const std::function<double(double)> &f, double start, double width)
+// The cubic through f at the ends and the quarters, which are the Chebyshev-Lobatto points. Meeting f at the ends keeps
+// the curve continuous. Its argument counts from `start` in units of the octave's start, which keeps every term in
+// range.
+std::array<float, 4> fit_cubic(const Function &f, double start, double width)
 {
-    if (width <= 0)
-        return {float(f(start)), 0, 0, 0};
     const double first = f(start);
     const double a = f(start + width / 4) - first;
     const double b = f(start + width * 3 / 4) - first;
     const double c = f(start + width) - first;
-    return {float(first), float((24 * a - 8 * b + 3 * c) / 3), float((-56 * a + 40 * b - 16 * c) / 3),
-            float((32 * a - 32 * b + 16 * c) / 3)};
+    const double unit = std::ldexp(1.0, std::ilogb(start)) / width;
+    return {float(first), float((24 * a - 8 * b + 3 * c) / 3 * unit),
+            float((-56 * a + 40 * b - 16 * c) / 3 * unit * unit),
+            float((32 * a - 32 * b + 16 * c) / 3 * unit * unit * unit)};
+}
+
+std::array<float, 2> fit_line(const Function &f, double start, double width)
+{
+    const double first = f(start);
+    const double slope = (f(start + width) - first) / width;
+    return {float(first - slope * start), float(slope)};
+}
+
+// The table has a segment for every float from 0 to 1, so that a kernel need only saturate its argument.
+template <class Segment>
+gpu::Curve add_segments(Tables &tables, const Function &f, int octaves, double high, int segment_bits,
+                        Segment (*fit)(const Function &, double, double))
+{
+    const int shift = 23 - segment_bits;
+    const uint32_t last = std::bit_cast<uint32_t>(1.0F) >> shift;
+    const Function of_fraction = [&](double fraction) { return f(fraction * high); };
+    std::vector<Segment> segments(last + 1, {float(f(0))});
+    for (uint32_t index = last - (octaves << segment_bits); index < last; index++) {
+        const double start = std::bit_cast<float>(index << shift);
+        segments[index] = fit(of_fraction, start, std::bit_cast<float>((index + 1) << shift) - start);
+    }
+    segments[last] = {float(f(high))};
+    return {nullptr, tables.add(segments), shift, sizeof(Segment), float(1 / high)};
 }
 
 } // namespace
 
-gpu::Curve add_curve(Tables &tables, const std::function<double(double)> &f, int low_octave, double high,
-                     int segment_bits)
+gpu::Curve add_curve(Tables &tables, const Function &f, int octaves, double high, int segment_bits)
 {
-    gpu::Curve curve{};
-    curve.low = std::ldexp(1.0F, low_octave);
-    curve.high = float(high);
-    curve.shift = 23 - segment_bits;
+    return add_segments(tables, f, octaves, high, segment_bits, fit_cubic);
+}
 
-    const uint32_t first = std::bit_cast<uint32_t>(curve.low) >> curve.shift;
-    const uint32_t last = std::bit_cast<uint32_t>(curve.high) >> curve.shift;
-    std::vector<Cubic> segments{{float(f(0)), 0, 0, 0}};
-    for (uint32_t index = first + 1; index <= last; index++) {
-        const double start = std::bit_cast<float>(index << curve.shift);
-        const double end = std::bit_cast<float>((index + 1) << curve.shift);
-        const double width = std::min<double>(end, curve.high) - start;
-        Cubic cubic = fit(f, start, width);
-        // The kernel's argument is the offset in units of the octave's start, which keeps every term in range.
-        const double unit = width > 0 ? std::ldexp(1.0, std::ilogb(start)) / width : 0;
-        double power = 1;
-        for (float &coefficient : cubic) {
-            coefficient = float(coefficient * power);
-            power *= unit;
-        }
-        segments.push_back(cubic);
-    }
-    curve.offset = tables.add(segments) - int(first * sizeof(Cubic));
-    return curve;
+gpu::Curve add_coarse_curve(Tables &tables, const Function &f, int octaves, double high)
+{
+    return add_segments(tables, f, octaves, high, 4, fit_line);
 }
 
 } // namespace pixfuse

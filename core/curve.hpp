@@ -8,9 +8,12 @@
 
 namespace pixfuse {
 
-// Fits f from 2^low_octave to `high`, with 2^segment_bits cubics an octave. The curve gives f(0) below that range,
-// and f(high) above it. 5 bits suit steep curves such as PQ's decoding, and 3 bits gentle powers.
-gpu::Curve add_curve(Tables &tables, const std::function<double(double)> &f, int low_octave, double high,
+// Fits f over the `octaves` octaves below `high`, with 2^segment_bits cubics in each. The curve gives f(0) below that
+// range, and f(high) above it. 5 bits suit steep curves such as PQ's decoding, and 3 bits gentle powers.
+gpu::Curve add_curve(Tables &tables, const std::function<double(double)> &f, int octaves, double high,
                      int segment_bits);
+
+// The same with 16 lines an octave, which follow an encoding curve to within 1.3e-4.
+gpu::Curve add_coarse_curve(Tables &tables, const std::function<double(double)> &f, int octaves, double high);
 
 } // namespace pixfuse

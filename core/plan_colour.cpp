@@ -73,22 +73,21 @@ bool is_bounded(const pixfuse_desc &dst)
     return dst.transfer != PIXFUSE_TRANSFER_LINEAR || !format_of(dst.format).is(Format::floating);
 }
 
-// Signals matter down to 2^-24, and the light that they stand for down to about 2^-64.
-constexpr int lowest_signal = -24;
-constexpr int lowest_light = -64;
+// Signals matter down to 2^-24, and the light that they stand for down to about 2^-72.
+constexpr int signal_octaves = 24;
+constexpr int light_octaves = 72;
 
 void plan_tone(Blueprint &blueprint, const pixfuse_config &c)
 {
     const double target = peak_of(c.dst.transfer);
     const double peak = c.tonemap == PIXFUSE_TONEMAP_CLIP ? target : std::max(c.peak / reference_white_nits, target);
     const pixfuse_tonemap tonemap = peak > target ? c.tonemap : PIXFUSE_TONEMAP_CLIP;
-    // Counting in peaks puts the curve's corner between two segments.
-    const auto gain = [&](double peaks) {
-        const double light = std::max(peaks, 0x1p-24) * peak;
+    const auto gain = [&](double light) {
+        light = std::max(light, 0x1p-24 * peak);
         return tone_curve(tonemap, light, peak, target) / light;
     };
-    blueprint.params.light.tone_gain = add_curve(blueprint.tables, gain, -24, 0x1p16, 5);
-    blueprint.params.light.inverse_peak = float(1 / peak);
+    // A power of two times the peak puts the curve's corner between two segments.
+    blueprint.params.light.tone_gain = add_curve(blueprint.tables, gain, 16 + signal_octaves, 0x1p16 * peak, 5);
 }
 
 void plan_light(Blueprint &blueprint, const Conversion &conversion)
@@ -114,22 +113,25 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
     k.encode = goes_linear && bounded;
 
     if (k.from_constant_luminance || k.to_constant_luminance) {
-        light.from_camera = add_curve(tables, camera_decode, lowest_signal, 1, 5);
-        light.to_camera = add_curve(tables, camera_encode, lowest_signal - 3, 1, 5);
+        light.from_camera = add_curve(tables, camera_decode, signal_octaves, 1, 5);
+        light.to_camera = add_curve(tables, camera_encode, signal_octaves + 3, 1, 5);
     }
     if (k.decode)
         light.decode = add_curve(
-            tables, [&](double signal) { return decode_transfer(from, signal); }, lowest_signal, 1, 5);
+            tables, [&](double signal) { return decode_transfer(from, signal); }, signal_octaves, 1, 5);
     if (k.from_hlg)
-        light.display_gain = add_curve(tables, hlg_display_gain, lowest_light, 2, 3);
+        light.display_gain = add_curve(tables, hlg_display_gain, light_octaves, 2, 3);
     if (k.tone)
         plan_tone(blueprint, c);
     if (k.to_hlg)
-        light.scene_gain = add_curve(tables, hlg_scene_gain, lowest_light, 4 * hlg_peak, 3);
-    if (k.encode)
-        light.encode = add_curve(
-            tables, [&](double value) { return encode_transfer(to, value); }, lowest_light,
-            to == PIXFUSE_TRANSFER_PQ ? pq_peak : 1, 3);
+        light.scene_gain = add_curve(tables, hlg_scene_gain, light_octaves, 4 * hlg_peak, 3);
+    if (k.encode) {
+        const auto encode = [&](double value) { return encode_transfer(to, value); };
+        const double high = to == PIXFUSE_TRANSFER_PQ ? pq_peak : 1;
+        k.coarse = conversion.dst.depth() <= 10 && !k.to_constant_luminance && high == 1 && !k.to_hlg;
+        light.encode = k.coarse ? add_coarse_curve(tables, encode, light_octaves, high)
+                                : add_curve(tables, encode, light_octaves, high, 3);
+    }
 
     copy_matrix(light.primaries, convert_primaries(c.src.primaries, c.dst.primaries));
     const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];
@@ -206,7 +208,9 @@ void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::
                                                                     : gpu::full_matrix;
 
     // Stages that come before resampling take their share of the linear part with them.
-    const Affine decode = decode_source(conversion) * Affine::diagonal({1 / units[0], 1 / units[1], 1 / units[2]});
+    const double code = conversion.src.model == Model::bayer ? 1 / gpu::site_unit(conversion.src.depth()) : 1;
+    const Affine decode =
+        decode_source(conversion) * Affine::diagonal({code / units[0], code / units[1], code / units[2]});
     const Affine rest = after_decoding(conversion);
     const double alpha_gain = 1 / (largest_code(conversion.src) * units[alpha_channel]);
     params.first = transform_of(k.linearise ? rest * decode : decode, alpha_gain);

@@ -66,8 +66,8 @@ void plan_bayer(Blueprint &blueprint, const Conversion &conversion)
         const double gain = c.wb_gains[channel] / ((1 << c.bayer_bits) - 1.0 - c.black_level);
         blueprint.params.site_gain[site] = float(gain * top);
     }
-    blueprint.params.black_level = c.black_level;
-    blueprint.params.site_limit = float(top);
+    blueprint.params.black_level = float(c.black_level * gpu::site_unit(conversion.src.depth()));
+    blueprint.params.site_limit = float(top * gpu::site_unit(conversion.src.depth()));
 }
 
 } // namespace

@@ -180,18 +180,12 @@ bool choose_tile(Blueprint &blueprint, const Conversion &conversion, const std::
         measure_tile(blueprint, conversion, groups);
         return blueprint.shared_words * 4 <= gpu::max_shared_bytes;
     };
-    if (const char *e = getenv("TUNE_MATRIX")) {
-        tuning::Tile t;
-        sscanf(e, "%d,%d,%d", &t.across, &t.down, &t.threads);
-        return try_tile(t);
-    } // TUNE
     const tuning::Tile *last = nullptr;
     using Tiles = std::span<const tuning::Tile>;
     for (const tuning::Tile &tile : conversion.transposed ? Tiles(tuning::matrix_transposed) : Tiles(tuning::matrix)) {
         if (!try_tile(tile))
             continue;
-        if (blueprint.shared_words * 4 <= tuning::roomy_bytes &&
-            blueprint.blocks[0] * blueprint.blocks[1] >= tuning::enough_blocks)
+        if (blueprint.blocks[0] * blueprint.blocks[1] >= tile.least_blocks)
             return true;
         last = &tile;
     }

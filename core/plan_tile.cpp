@@ -86,7 +86,7 @@ Blueprint plan_tile(const Conversion &conversion)
     for (const tuning::Tile &tile : tuning::tile)
         if (!settled && set_tile(blueprint, conversion, tile.across, tile.down, tile.threads))
             settled = share_memory(blueprint, conversion, max_shared_words) &&
-                      blueprint.blocks[0] * blueprint.blocks[1] >= tuning::enough_blocks;
+                      blueprint.blocks[0] * blueprint.blocks[1] >= tile.least_blocks;
 
     for (int g = 0; g < gpu::group_count && slots_of(blueprint.constants.group[g]); g++)
         for (int f = 0; f < conversion.fields(); f++) {

@@ -4,24 +4,27 @@
 namespace pixfuse::tuning {
 
 // In units of 8x2 pixels. `across` runs along source rows, and `down` along source columns.
+// A resampler takes the first tile that fits in shared memory and makes `least_blocks`, or else the last that fits.
+// Tall tiles filter fewer rows twice, but a picture needs about 4000 warps to fill the chip.
 struct Tile {
     int across, down, threads;
+    unsigned least_blocks = 0;
 };
 
 constexpr Tile convert{32, 4, 128};
 // Rows of halo are wasted work, so these tiles are taller.
 constexpr Tile convert_with_halo_rows{16, 16, 256};
 
-// A resampler takes the first tile that fits in `roomy_bytes` of shared memory and makes `enough_blocks`.
-// Failing that, it takes the last that fits at all.
-constexpr int roomy_bytes = 28 * 1024;
-constexpr unsigned enough_blocks = 264;
-
-constexpr Tile matrix[] = {{8, 16, 128}, {8, 8, 128}, {8, 4, 128}, {4, 4, 128}, {4, 2, 128}};
-constexpr Tile matrix_transposed[] = {{32, 8, 256}, {16, 8, 128}, {16, 4, 128}, {16, 2, 128}};
+// A block needs a warp for each 16 columns, and a thread for each unit.
+constexpr Tile matrix[] = {
+    {8, 16, 128, 2000}, {8, 32, 256, 450}, {8, 16, 128, 900}, {8, 16, 256, 330}, {8, 8, 128, 900},
+    {8, 8, 256, 130},   {8, 4, 128, 900},  {8, 4, 256, 66},   {4, 4, 256, 66},   {4, 2, 256},
+};
+constexpr Tile matrix_transposed[] = {{32, 8, 256, 330}, {16, 8, 128, 330}, {16, 4, 128, 66}, {16, 2, 128}};
 
 // The tile kernel takes these as width and height of the output, even when that is transposed.
-constexpr Tile tile[] = {{8, 8, 256}, {8, 4, 256}, {4, 4, 256}, {2, 4, 256}, {2, 2, 256}, {1, 1, 256}};
+constexpr Tile tile[] = {{8, 8, 256, 264}, {8, 4, 256, 264}, {4, 4, 256, 264},
+                         {2, 4, 256, 264}, {2, 2, 256, 264}, {1, 1, 256}};
 
 // Sums of more terms than this are compensated in the tile kernel.
 constexpr int plain_sum_taps = 64;

@@ -74,11 +74,12 @@ DEVICE void unpremultiply(Pixel &pixel, bool bounded)
 
 // ---- Light ----
 
-DEVICE void apply(Pixel &pixel, const Curve &curve, const u8 *tables)
+template <class Lookup>
+DEVICE void apply(Pixel &pixel, Lookup lookup)
 {
     UNROLL
     for (int c = 0; c < 3; c++)
-        pixel.c[c] = evaluate(curve, tables, pixel.c[c]);
+        pixel.c[c] = lookup(pixel.c[c]);
 }
 
 // BT.2020's luminance (table 4).
@@ -98,16 +99,16 @@ DEVICE void from_constant_luminance(Pixel &pixel, const Params &p)
     const float blue = saturate(fma(pixel.c[1], pixel.c[1] < 0 ? blue_below : blue_above, luma));
     const float red = saturate(fma(pixel.c[2], pixel.c[2] < 0 ? red_below : red_above, luma));
     Pixel light{{luma, blue, red, 0}};
-    apply(light, p.light.from_camera, p.tables);
+    apply(light, [&](float x) { return evaluate_unscaled(p.light.from_camera, x); });
     const float weights[3] = {1 / luminance_green, -luminance_blue / luminance_green, -luminance_red / luminance_green};
-    pixel = {{red, evaluate(p.light.to_camera, p.tables, dot(weights, light)), blue, pixel.c[3]}};
+    pixel = {{red, evaluate(p.light.to_camera, dot(weights, light)), blue, pixel.c[3]}};
 }
 
 DEVICE void to_constant_luminance(Pixel &pixel, const Params &p)
 {
     Pixel light = pixel;
-    apply(light, p.light.from_camera, p.tables);
-    const float luma = evaluate(p.light.to_camera, p.tables, bt2020_luminance(light));
+    apply(light, [&](float x) { return evaluate_unscaled(p.light.from_camera, x); });
+    const float luma = evaluate(p.light.to_camera, bt2020_luminance(light));
     const float blue = saturate(pixel.c[2]) - luma;
     const float red = saturate(pixel.c[0]) - luma;
     pixel = {{luma, blue * (blue < 0 ? 1 / blue_below : 1 / blue_above),
@@ -120,23 +121,35 @@ DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p)
     if (colour.from_constant_luminance)
         each_pixel(unit, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });
     if (colour.decode)
-        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, p.light.decode, p.tables); });
+        each_pixel(unit,
+                   [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_unscaled(p.light.decode, x); }); });
     if (colour.from_hlg)
-        each_pixel(unit, [&](Pixel &pixel) {
-            multiply(pixel, evaluate(p.light.display_gain, p.tables, bt2020_luminance(pixel)));
-        });
+        each_pixel(unit,
+                   [&](Pixel &pixel) { multiply(pixel, evaluate(p.light.display_gain, bt2020_luminance(pixel))); });
 }
 
-DEVICE void bring_into_gamut(Pixel &pixel, const Params &p)
+DEVICE float lowest_channel(const Pixel &pixel) { return min(min(pixel.c[0], pixel.c[1]), pixel.c[2]); }
+
+DEVICE void bring_into_gamut(Unit &unit, const Params &p)
 {
-    const float lowest = min(min(pixel.c[0], pixel.c[1]), pixel.c[2]);
-    if (lowest < 0) {
+    // Most units lie wholly inside, and their sign bits say so.
+    u32 signs = 0;
+    each_pixel(unit, [&](Pixel &pixel) {
+        UNROLL
+        for (int c = 0; c < 3; c++)
+            signs |= as_bits(pixel.c[c]);
+    });
+    if (int(signs) >= 0)
+        return;
+    each_pixel(unit, [&](Pixel &pixel) {
+        const float lowest = lowest_channel(pixel);
         const float luminance = max(dot(p.light.luminance, pixel), 0.0F);
         const float gain = luminance * reciprocal(max(luminance - lowest, 0x1p-100F));
         UNROLL
         for (int c = 0; c < 3; c++)
-            pixel.c[c] = (pixel.c[c] - lowest) * gain;
-    }
+            if (lowest < 0)
+                pixel.c[c] = (pixel.c[c] - lowest) * gain;
+    });
 }
 
 DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
@@ -147,18 +160,22 @@ DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
             pixel = {{dot(m[0], pixel), dot(m[1], pixel), dot(m[2], pixel), pixel.c[3]}};
         });
     if (colour.gamut)
-        each_pixel(unit, [&](Pixel &pixel) { bring_into_gamut(pixel, p); });
+        bring_into_gamut(unit, p);
     if (colour.tone)
         each_pixel(unit, [&](Pixel &pixel) {
             const float brightest = max(max(pixel.c[0], pixel.c[1]), pixel.c[2]);
-            multiply(pixel, evaluate(p.light.tone_gain, p.tables, brightest * p.light.inverse_peak));
+            multiply(pixel, evaluate(p.light.tone_gain, brightest));
         });
     if (colour.to_hlg)
         each_pixel(unit, [&](Pixel &pixel) {
-            multiply(pixel, evaluate(p.light.scene_gain, p.tables, bt2020_luminance(pixel)));
+            pixel = {{max(pixel.c[0], 0.0F), max(pixel.c[1], 0.0F), max(pixel.c[2], 0.0F), pixel.c[3]}};
+            multiply(pixel, evaluate(p.light.scene_gain, bt2020_luminance(pixel)));
         });
-    if (colour.encode)
-        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, p.light.encode, p.tables); });
+    if (colour.coarse)
+        each_pixel(unit,
+                   [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_coarse(p.light.encode, x); }); });
+    else if (colour.encode)
+        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate(p.light.encode, x); }); });
     if (colour.to_constant_luminance)
         each_pixel(unit, [&](Pixel &pixel) { to_constant_luminance(pixel, p); });
 }

@@ -6,13 +6,29 @@
 
 namespace pixfuse::gpu {
 
-// A float's exponent and leading bits pick the segment, so accuracy is relative at every scale. NaN counts as 0.
-DEVICE float evaluate(const Curve &curve, const u8 *tables, float x)
+// A float's exponent and leading bits pick the segment, so accuracy is relative at every scale.
+template <int N>
+DEVICE Words<N> segment_at(const Curve &curve, float fraction)
 {
-    const u32 bits = as_bits(min(max(x, curve.low), curve.high));
-    const Words<4> cubic = load<4>(tables + curve.offset + u64(bits >> curve.shift) * 16);
-    const float t = as_float((bits & ((1U << curve.shift) - 1)) | as_bits(1.0F)) - 1.0F;
+    return load<N>(address(curve.table, int(as_bits(fraction) >> curve.shift), curve.segment_bytes));
+}
+
+// For a curve whose scale is 1. NaN counts as 0.
+DEVICE float evaluate_unscaled(const Curve &curve, float x)
+{
+    const float fraction = saturate(x);
+    const Words<4> cubic = segment_at<4>(curve, fraction);
+    const float t = as_float((as_bits(fraction) & ((1U << curve.shift) - 1)) | as_bits(1.0F)) - 1.0F;
     return fma(fma(fma(as_float(cubic[3]), t, as_float(cubic[2])), t, as_float(cubic[1])), t, as_float(cubic[0]));
+}
+
+DEVICE float evaluate(const Curve &curve, float x) { return evaluate_unscaled(curve, x * curve.scale); }
+
+DEVICE float evaluate_coarse(const Curve &curve, float x)
+{
+    const float fraction = saturate(x * curve.scale);
+    const Words<2> line = segment_at<2>(curve, fraction);
+    return fma(as_float(line[1]), fraction, as_float(line[0]));
 }
 
 } // namespace pixfuse::gpu

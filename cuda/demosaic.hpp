@@ -11,45 +11,49 @@ struct Mosaic {
     float site[unit_height + 2 * mosaic_halo][unit_width + 2 * mosaic_halo];
 };
 
-// Mirrors about the edge sample, which keeps the pattern, even where there are just two.
+// Mirrors about the edge sample, which keeps the pattern. Two rows need a second bounce.
 DEVICE int mirror(int i, int size)
 {
     const int inside = min(max(i, -i), 2 * (size - 1) - max(i, -i));
-    return inside < 0 ? i & 1 : inside;
+    return max(inside, -inside);
 }
 
 DEVICE void load_mosaic_row(float *sites, const Layout &layout, const Picture &picture, int unit_x, int y)
 {
     const int bytes = layout.span_bytes[0];
-    const int bits = layout.channel[0].bits;
     const int left = picture.row_bytes[0] - unit_x * bytes;
-    const u8 *at = row_of(picture, 0, y) + unit_x * bytes;
+    const u8 *at = span_address(picture, 0, unit_x, bytes, y);
     u32 words[6] = {};
     const auto into = [&](int first) { return [&words, first](int i, u32 word) { words[first + i] = word; }; };
-    load_words<1>(unit_x > 0 ? at - 4 : at, 4, unit_x > 0 ? 4 : left, layout.aligned, into(0));
     load_words<4>(at, bytes, left, layout.aligned, into(1));
-    load_words<1>(left > bytes ? at + bytes : at, 4, left > bytes ? left - bytes : left, layout.aligned, into(5));
-    if (bits == 8)
-        words[3] = words[5];
+    if (unit_x > 0)
+        load_words<1>(at - 4, 4, 4, layout.aligned, into(0));
+    if (left > bytes)
+        load_words<1>(at + bytes, 4, left - bytes, layout.aligned, into(5));
+
+    // The bits of a small float count in equal steps, so a code in place is already a value; see site_unit.
     UNROLL
     for (int i = -mosaic_halo; i < unit_width + mosaic_halo; i++)
-        sites[i] = bits == 8 ? byte_value(words[(i + 4) / 4], (i + 4) % 4 * 8, 8)
-                             : byte_value(words[(i + 2) / 2], (i + 2) % 2 * 16, 16);
+        sites[i] =
+            as_float(bytes == 8 ? permute(words[i < unit_width ? (i + 4) / 4 : 5], 0, 0x4044 + (i + 4) % 4 * 0x100)
+                                : permute(words[(i + 2) / 2], 0, (i + 2) % 2 ? 0x4324 : 0x4104));
 }
 
-DEVICE void mirror_row_ends(float *sites, bool at_left, int valid)
+DEVICE void mirror_row_ends(float *sites, bool at_left, int valid, int from)
 {
-    if (at_left)
-        sites[-1] = sites[1];
+    const auto take = [&](bool wanted, int to, int source) {
+        const float own = sites[to];
+        const float mirrored = sites[source];
+        sites[to] = wanted ? mirrored : own;
+    };
+    take(at_left, -1, 1);
     UNROLL
-    for (int i = 1; i < unit_width + mosaic_halo; i++) {
-        if (i == valid)
-            sites[i] = sites[i - 2];
-        if (i > 1 && i == valid + 1)
-            sites[i] = sites[i - 4];
+    for (int i = from; i < unit_width + mosaic_halo; i++) {
+        take(i == valid, i, i - 2);
+        if (i > from)
+            take(i == valid + 1, i, i - 4);
     }
-    if (at_left)
-        sites[-2] = sites[2];
+    take(at_left, -2, 2);
 }
 
 DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &picture, int unit_x, int unit_y)
@@ -61,11 +65,16 @@ DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &pi
                         mirror(unit_y * unit_height + r - mosaic_halo, picture.height));
 
     const int valid = picture.width - unit_x * unit_width;
-    if (unit_x == 0 || valid < unit_width + mosaic_halo) {
+    const auto mirror_from = [&](int column) {
         UNROLL
         for (auto &row : mosaic.site)
-            mirror_row_ends(row + mosaic_halo, unit_x == 0, valid);
-    }
+            mirror_row_ends(row + mosaic_halo, unit_x == 0, valid, column);
+    };
+    // Most pictures end with a whole unit, which has far fewer cases.
+    if (valid < unit_width)
+        mirror_from(1);
+    else if (unit_x == 0 || valid < unit_width + mosaic_halo)
+        mirror_from(unit_width);
     if (k.reader.levels) {
         UNROLL
         for (int r = 0; r < unit_height + 2 * mosaic_halo; r++) {

@@ -67,6 +67,9 @@ DEVICE Words<4> halved_row_of(const Unit &unit, int c, int r)
     return {as_bits(v[0]), as_bits(v[1]), as_bits(v[2]), as_bits(v[3])};
 }
 
+// Where rows are halved too, their weights take this along.
+DEVICE float column_weight(const Constants &k) { return halo_left(k) ? 0.25F : k.writer.down_x ? 0.5F : 1.0F; }
+
 DEVICE void halve_columns(Unit &unit, const Constants &k, const Seat &seat)
 {
     const Words<4> left = halo_left(k) && seat.x > 0 && seat.index % k.units_x
@@ -80,7 +83,9 @@ DEVICE void halve_columns(Unit &unit, const Constants &k, const Seat &seat)
         for (int i = 0; i < unit_width / 2; i++) {
             const float even = v[2 * i];
             const float odd = v[2 * i + 1];
-            v[i] = halo_left(k) ? 0.25F * fma(even, 2.0F, before + odd) : 0.5F * (even + odd);
+            v[i] = halo_left(k) ? fma(even, 2.0F, before + odd) : even + odd;
+            if (!k.writer.down_y)
+                v[i] *= column_weight(k);
             before = odd;
         }
     }
@@ -89,7 +94,10 @@ DEVICE void halve_columns(Unit &unit, const Constants &k, const Seat &seat)
 // The columns are halved by now, since no format halves its rows alone.
 DEVICE void halve_rows(Unit &unit, const Constants &k, const Field &field, const Seat &seat)
 {
-    const float *weights = field.down_weights;
+    float weights[4];
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        weights[i] = field.down_weights[i] * column_weight(k);
     const bool has_above = k.writer.down_above && seat.y > 0;
     const bool has_below = k.writer.down_below && (seat.y + 1) * unit_height < field.dst.height;
     UNROLL

@@ -32,19 +32,24 @@ DEVICE Extent extent_of(const Constants &k, const Group &group)
     return k.transposed ? Extent{height, width, k.units_y, k.units_x} : Extent{width, height, k.units_x, k.units_y};
 }
 
-// A word holds one digit of four rows of a column. The exclusive or spreads both phases' accesses over all banks.
-DEVICE int between_word(const Constants &k, const Group &group, int c, int digit, int quad, int column)
+// A word holds one digit of four rows of a column. Its place is the sum of these two, of which the second is the same
+// for every lane. The exclusive or spreads both phases' accesses over all banks.
+DEVICE int lane_word(const Constants &k, const Group &group, int quad, int column)
 {
-    const int pitch = max(extent_of(k, group).columns(), 32);
-    return group.shared_word + ((group.slot[c] * k.digits + digit) * group.quads + quad) * pitch +
-           (column ^ (quad & 3) * 10);
+    return quad * max(extent_of(k, group).columns(), 32) + (column ^ (quad & 3) * 10);
+}
+
+DEVICE int plane_word(const Constants &k, const Group &group, int c, int digit, int quads_on)
+{
+    return group.shared_word +
+           ((group.slot[c] * k.digits + digit) * group.quads + quads_on) * max(extent_of(k, group).columns(), 32);
 }
 
 // For a tile's warp `down`: its first quad, its weights' offset, and the tile's first and last source rows.
 DEVICE Words<4> down_entry(const Constants &k, const Params &p, const Group &group, const FieldGroup &tables, int down)
 {
     const int tile = k.transposed ? block_x() : block_y();
-    return load<4>(p.tables + tables.down.entries + 16 * (tile * extent_of(k, group).warps_down() + down));
+    return load<4>(address(p.tables + tables.down.entries, tile * extent_of(k, group).warps_down() + down, 16));
 }
 
 // ---- Across ----
@@ -137,7 +142,7 @@ struct Across {
             UNROLL
             for (int w = 0; w < max_digits; w++)
                 if (w < k.digits)
-                    weight[w][lane] = load<4>(weights + 16 * (w * warp_size + lane));
+                    weight[w][lane] = load<4>(address(weights, lane, 16) + 512 * w);
         });
         each_channel([&](int c) {
             UNROLL
@@ -170,13 +175,19 @@ struct Across {
         return u32(total) >> (shift & 7);
     }
 
-    DEVICE void strip(int strip, int row_block, const Words<4> &rows) const
+    DEVICE int strips() const { return extent_of(k, k.group[G]).columns() / strip_width; }
+
+    // For a strip: its first unit of the source, and its weights' offset.
+    DEVICE Words<2> across_entry(int strip) const
+    {
+        const int tile = k.transposed ? block_y() : block_x();
+        return load<2>(address(p.tables + field.group[G].across.entries, tile * strips() + strip, 8));
+    }
+
+    DEVICE void filter(int strip, int row_block, const Words<2> &entry, const Words<4> &rows) const
     {
         const Group &group = k.group[G];
         const FieldGroup &tables = field.group[G];
-        const int strips = extent_of(k, group).columns() / strip_width;
-        const int tile = k.transposed ? block_y() : block_x();
-        const Words<2> entry = load<2>(p.tables + tables.across.entries + 8 * (tile * strips + strip));
 
         // A lane ends with four rows of two columns: two rows from each half.
         struct Results {
@@ -207,37 +218,42 @@ struct Across {
         each_channel([&](int c) {
             each_lane([&](int lane) {
                 const auto &columns = results[lane].value[c];
-                const auto word = [&](int digit) {
-                    return between_word(k, group, c, digit, row_block * 4 + lane % 4,
-                                        strip * strip_width + lane / 4 * 2);
-                };
+                const int word = lane_word(k, group, lane % 4, strip * strip_width + lane / 4 * 2);
+                const auto plane = [&](int digit) { return plane_word(k, group, c, digit, row_block * 4); };
                 const Words<2> left = split_digits(columns[0]);
                 const Words<2> right = split_digits(columns[1]);
-                store_shared<2>(word(0), {left[0], right[0]});
-                store_shared<2>(word(1), {left[1], right[1]});
+                store_shared<2>(word, {left[0], right[0]}, plane(0));
+                store_shared<2>(word, {left[1], right[1]}, plane(1));
                 const auto third = [](const u32 *v) {
                     return permute(permute(v[0], v[1], 0x62), permute(v[2], v[3], 0x62), 0x5410);
                 };
                 if (k.digits == 3)
-                    store_shared<2>(word(2), {third(columns[0]), third(columns[1])});
+                    store_shared<2>(word, {third(columns[0]), third(columns[1])}, plane(2));
             });
         });
     }
 
-    DEVICE void run(int warp) const
+    // A warp keeps to one strip. Chroma starts from the last warp, which luma has left with the least to do.
+    struct Job {
+        int strip, first_block;
+        Words<2> entry;
+        Words<4> rows;
+    };
+
+    DEVICE Job job(int warp) const
     {
-        const Group &group = k.group[G];
-        const u32 strips = extent_of(k, group).columns() / strip_width;
-        const u32 warps = k.threads / warp_size;
-        const u32 items = strips * group.row_blocks;
-        const Words<4> rows = down_entry(k, p, group, field.group[G], 0);
-        // Chroma starts from the last warp, which luma has left with the least to do.
-        const u32 first = G ? warps - 1 - warp : warp;
-        for (u32 base = 0; base < items; base += warps) {
-            const u32 item = base + first;
-            if (base + warps <= items || item < items)
-                strip(int((warps % strips ? item : first) % strips), int(item / strips), rows);
-        }
+        const u32 seat = G ? k.threads / warp_size - 1 - warp : warp;
+        const int strip = int(seat % u32(strips()));
+        return {strip, int(seat / u32(strips())), across_entry(strip), down_entry(k, p, k.group[G], field.group[G], 0)};
+    }
+
+    DEVICE void run(const Job &job) const
+    {
+        const int blocks = k.group[G].row_blocks;
+        const int stride = k.threads / warp_size / strips();
+        for (int base = 0; base < blocks; base += stride)
+            if (blocks % stride == 0 || base + job.first_block < blocks)
+                filter(job.strip, base + job.first_block, job.entry, job.rows);
     }
 };
 
@@ -310,16 +326,16 @@ DEVICE void filter_down(PerThread<Unit> &units, const Constants &k, const Params
                     if (d >= k.digits)
                         continue;
                     const auto columns = [&](int further) -> Words<2> {
-                        const int word =
-                            between_word(k, group, c, d, quad, column) + (8 * s + further) * max(extent.columns(), 32);
-                        return extent.across_per_unit == 1 ? Words<2>{load_shared<1>(word)[0], 0}
-                                                           : load_shared<2>(word);
+                        const int word = lane_word(k, group, quad, column);
+                        const int plane = plane_word(k, group, c, d, 8 * s + further);
+                        return extent.across_per_unit == 1 ? Words<2>{load_shared<1>(word, plane)[0], 0}
+                                                           : load_shared<2>(word, plane);
                     };
                     const Words<2> near = columns(0);
                     const Words<2> far = columns(4);
                     samples[d][lane] = {near[0], near[1], far[0], far[1]};
-                    weights[d][lane] =
-                        load<2>(p.tables + tables.down.weights + entry[1] + 8 * lane + 256 * (set * k.digits + d));
+                    weights[d][lane] = load<2>(address(p.tables + tables.down.weights + entry[1], lane, 8) +
+                                               256 * (set * k.digits + d));
                 }
             });
             if (k.digits == 2)
@@ -344,9 +360,14 @@ DEVICE void matrix(const Constants &k, const Params &p)
     const Field &field = own_field(k, p);
     const bool has_chroma = k.group[1].slot[1] >= 0;
     each_warp([&](int warp) {
-        Across<0>{k, p, field}.run(warp);
+        const Across<0> luma{k, p, field};
+        const Across<1> chroma{k, p, field};
+        // Both groups' entries are asked for first, so that only one wait for them shows.
+        const auto luma_job = luma.job(warp);
+        const auto chroma_job = has_chroma ? chroma.job(warp) : Across<1>::Job{};
+        luma.run(luma_job);
         if (has_chroma)
-            Across<1>{k, p, field}.run(warp);
+            chroma.run(chroma_job);
     });
     barrier();
 

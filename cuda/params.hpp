@@ -19,6 +19,9 @@ constexpr float blue_above = 1.5816F;
 constexpr float red_below = 1.7184F;
 constexpr float red_above = 0.9936F;
 
+// What one code of a Bayer site is worth to the demosaic, which reads it as the top bits of a 24-bit denormal.
+constexpr double site_unit(int bits) { return bits == 8 ? 0x1p-133 : 0x1p-141; }
+
 // ---- Constants. Every member is an int ----
 
 enum SampleKind : int { integer_samples, float_samples, rgb210_samples };
@@ -59,6 +62,7 @@ struct Colour {
     int premultiply; // while resampling
     int linearise;   // before resampling
     int light;       // the steps below, and then Params::last
+    int coarse;      // encoding interpolates linearly
     int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
 };
 
@@ -97,7 +101,6 @@ struct Constants {
     int digits;        // matrix kernel: bytes in a weight, and in a sample between the products
     int exchange_word; // shared memory for that halo
     int window_word;   // tile kernel: shared memory for a chunk
-    int tune[4];
 };
 
 // ---- Params ----
@@ -119,18 +122,18 @@ struct Transform {
     float alpha_gain;
 };
 
-// A table of cubics; see core/curve.hpp.
+// A table of cubics or of lines; see core/curve.hpp.
 struct Curve {
-    int offset; // in the tables, of the segment that would have index 0
-    int shift;
-    float low, high;
+    const u8 *table;
+    int offset; // of `table` in the tables
+    int shift, segment_bytes;
+    float scale; // to 0..1
 };
 
 struct Light {
     Curve from_camera, decode, display_gain, tone_gain, scene_gain, encode, to_camera;
     float primaries[3][3];
     float luminance[3];
-    float inverse_peak;
 };
 
 // One axis of one group. Offsets count bytes in Params::tables.
@@ -161,7 +164,7 @@ struct Params {
     Transform main;
     Transform last;
     Light light;
-    float black_level, site_gain[4], site_limit; // Bayer, in codes
+    float black_level, site_gain[4], site_limit; // Bayer, in site units
     float alpha_weights[3];                      // of the column left of a chroma block, and its own two
     float float_gain[3], float_offset[3];
     float output_code; // as a fraction of the largest

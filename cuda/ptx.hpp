@@ -64,14 +64,6 @@ public:
     DEVICE void set(u32 word, u32 value) { asm volatile("mov.b32 SPAN(%0), %1;" ::"r"(word), "r"(value)); }
 };
 
-// Hides a value from the compiler, though not from the driver. The compiler would turn a choice between two loads
-// into a choice of addresses, which keeps registers on the stack.
-DEVICE u32 opaque(u32 value)
-{
-    asm("" : "+r"(value));
-    return value;
-}
-
 // ---- Threads ----
 
 #define SPECIAL_REGISTER(function, name)                                                                               \
@@ -120,6 +112,15 @@ using PerLane = PerThread<T>;
 
 // ---- Memory. Addresses are aligned to the size of the access ----
 
+// base + index * size, in one instruction.
+template <class Byte>
+DEVICE Byte *address(Byte *base, int index, int size)
+{
+    Byte *at;
+    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(at) : "r"(index), "r"(size), "l"(base));
+    return at;
+}
+
 // From memory that no thread of this launch writes.
 template <int N>
 DEVICE Words<N> load(const u8 *at)
@@ -163,8 +164,6 @@ DEVICE u32 load_u16(const u8 *at)
 DEVICE void store_u8(u8 *at, u32 value) { asm volatile("st.global.u8 [%0], %1;" ::"l"(at), "r"(value)); }
 DEVICE void store_u16(u8 *at, u32 value) { asm volatile("st.global.u16 [%0], %1;" ::"l"(at), "r"(value)); }
 
-DEVICE void prefetch(const u8 *at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
-
 DEVICE u32 load_surface(const u8 *surface, int x_bytes, int y)
 {
     u32 value;
@@ -177,21 +176,42 @@ DEVICE void store_surface(u8 *surface, int x_bytes, int y, u32 value)
     asm volatile("sust.b.2d.b32.trap [%0, {%1,%2}], {%3};" ::"l"(surface), "r"(x_bytes), "r"(y), "r"(value));
 }
 
-// Shared memory is addressed in words.
-template <int N>
-DEVICE Words<N> load_shared(int word)
+// Shared memory is addressed in words. The driver folds `more` into the instruction if it is constant.
+DEVICE u32 shared_address(int word, int more)
 {
-    Words<N> words = *reinterpret_cast<const Words<N> *>(shared_memory + 4 * word);
-    UNROLL
-    for (int i = 0; i < N; i++)
-        words[i] = opaque(words[i]);
-    return words;
+    u32 base;
+    asm("mov.u32 %0, shared_memory;" : "=r"(base) : "l"(shared_memory)); // the operand keeps the symbol declared
+    u32 at;
+    asm("mad.lo.s32 %0, %1, 4, %2;" : "=r"(at) : "r"(word), "r"(base));
+    return at + 4 * more;
 }
 
 template <int N>
-DEVICE void store_shared(int word, const Words<N> &words)
+DEVICE Words<N> load_shared(int word, int more = 0)
 {
-    *reinterpret_cast<Words<N> *>(shared_memory + 4 * word) = words;
+    const u32 at = shared_address(word, more);
+    Words<N> w;
+    if constexpr (N == 4)
+        asm volatile("ld.shared.v4.u32 {%0,%1,%2,%3}, [%4];"
+                     : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
+                     : "r"(at));
+    else if constexpr (N == 2)
+        asm volatile("ld.shared.v2.u32 {%0,%1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : "r"(at));
+    else
+        asm volatile("ld.shared.u32 %0, [%1];" : "=r"(w[0]) : "r"(at));
+    return w;
+}
+
+template <int N>
+DEVICE void store_shared(int word, const Words<N> &w, int more = 0)
+{
+    const u32 at = shared_address(word, more);
+    if constexpr (N == 4)
+        asm volatile("st.shared.v4.u32 [%0], {%1,%2,%3,%4};" ::"r"(at), "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3]));
+    else if constexpr (N == 2)
+        asm volatile("st.shared.v2.u32 [%0], {%1,%2};" ::"r"(at), "r"(w[0]), "r"(w[1]));
+    else
+        asm volatile("st.shared.u32 [%0], %1;" ::"r"(at), "r"(w[0]));
 }
 
 // ---- Arithmetic. Each has one right answer, the same on every chip ----

@@ -15,7 +15,11 @@ DEVICE bool is_chroma(int channel) { return channel == 1 || channel == 2; }
 DEVICE int first_word(int plane) { return plane ? first_plane_words + (plane - 1) * other_plane_words : 0; }
 DEVICE u8 *row_of(const Picture &picture, int plane, int y)
 {
-    return picture.data[plane] + i64(y) * picture.pitch[plane];
+    return address(picture.data[plane], y, picture.pitch[plane]);
+}
+DEVICE u8 *span_address(const Picture &picture, int plane, int unit_x, int bytes, int y)
+{
+    return address(picture.data[plane] + u32(unit_x * bytes), y, picture.pitch[plane]);
 }
 DEVICE int surface_row(const Picture &picture, int y) { return picture.surface.top + y * picture.surface.row_step; }
 
@@ -83,7 +87,7 @@ DEVICE void load_plane(Span &span, const Layout &layout, const Picture &picture,
             put(i, load_surface(picture.data[0], picture.surface.left_bytes + x + min(4 * i, left - 4),
                                 surface_row(picture, y)));
     } else {
-        load_words<MaxWords>(row_of(picture, plane, y) + x, bytes, left, layout.aligned, put);
+        load_words<MaxWords>(span_address(picture, plane, unit_x, bytes, y), bytes, left, layout.aligned, put);
     }
 }
 
@@ -100,7 +104,7 @@ DEVICE void store_plane(const Span &span, const Layout &layout, const Picture &p
     UNROLL
     for (int i = 0; i < MaxWords; i++)
         words[i] = span.get(first_word(plane) + i);
-    u8 *at = row_of(picture, plane, y) + x;
+    u8 *at = span_address(picture, plane, unit_x, bytes, y);
     if (layout.aligned && count == bytes) {
         each_vector<MaxWords>(bytes, [&](auto width, int first) {
             constexpr int n = decltype(width)::words;

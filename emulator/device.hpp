@@ -112,6 +112,12 @@ using PerThread = std::array<T, max_threads>;
 template <class T>
 using PerLane = std::array<T, warp_size>;
 
+template <class Byte>
+Byte *address(Byte *base, int index, int size)
+{
+    return base + i64(index) * size;
+}
+
 template <class T>
 T load_checked(const u8 *at)
 {
@@ -148,7 +154,6 @@ inline u32 load_u8(const u8 *at) { return load_checked<u8>(at); }
 inline u32 load_u16(const u8 *at) { return load_checked<std::uint16_t>(at); }
 inline void store_u8(u8 *at, u32 value) { store_checked(at, u8(value)); }
 inline void store_u16(u8 *at, u32 value) { store_checked(at, std::uint16_t(value)); }
-inline void prefetch(const u8 *at) { emulator::check_read(at, 1); }
 
 inline u32 load_surface(const u8 *surface, int x_bytes, int y)
 {
@@ -169,17 +174,17 @@ inline std::byte *shared_words(int word, int count)
 }
 
 template <int N>
-Words<N> load_shared(int word)
+Words<N> load_shared(int word, int more = 0)
 {
     Words<N> words;
-    std::memcpy(words.data(), shared_words(word, N), sizeof words);
+    std::memcpy(words.data(), shared_words(word + more, N), sizeof words);
     return words;
 }
 
 template <int N>
-void store_shared(int word, const Words<N> &words)
+void store_shared(int word, const Words<N> &words, int more = 0)
 {
-    std::memcpy(shared_words(word, N), words.data(), sizeof words);
+    std::memcpy(shared_words(word + more, N), words.data(), sizeof words);
 }
 
 inline float as_float(u32 bits) { return std::bit_cast<float>(bits); }

@@ -163,8 +163,6 @@ private:
         instruction.written = list_registers(written);
         for (int i = 0; i < instruction.written; i++)
             program_.writers[program_.registers[instruction.first_register + i]]++;
-        instruction.mentioned = instruction.written + list_registers(whole.substr(0, whole.size() - line.size() - 1)) +
-                                list_registers(written.data() == line.data() ? line.substr(written.size()) : line);
         if (const size_t span = line.find("SPAN("); span != Text::npos)
             instruction.span_index = register_at(line.substr(span + 5));
 

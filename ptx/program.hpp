@@ -58,8 +58,8 @@ struct Instruction {
     bool guard_is_negated = false;
     int target = -1;     // a branch's block
     int span_index = -1; // the register in SPAN(...)
-    int first_register;  // in Program::registers: those that it writes, and then the rest
-    int written = 0, mentioned = 0;
+    int first_register;  // of those that it writes, in Program::registers
+    int written = 0;
 };
 
 // Runs from a label, or from just after a branch, to the next of either.

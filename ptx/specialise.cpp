@@ -4,6 +4,7 @@
 // one plan. So this follows the constants through the kernel's integer instructions and drops the blocks that cannot be
 // reached. Knowing those values, it also turns SPAN(register) into a register's name, which PTX has no way to say.
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "core/error.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 using namespace ptx;
 using Value = std::optional<int64_t>;
+using Operands = std::array<Value, 3>;
 
 int64_t wrap(int64_t value, Type type)
 {
@@ -70,7 +72,7 @@ class Folder {
 public:
     Folder(const Program &program, std::span<const int> constants)
         : program_(program), constants_(constants), values_(program.writers.size()), entries_(program.blocks.size()),
-          results_(program.code.size())
+          results_(program.code.size()), operands_(program.code.size())
     {
         // Knowledge only shrinks from one pass to the next, and a pass that loses none is right.
         entries_[0].emplace();
@@ -131,7 +133,8 @@ private:
         return value ? wrap(*value, type) : value;
     }
 
-    Value evaluate(const Instruction &instruction) const
+    // Leaves the operands that are known, and may be written as numbers, in `known`.
+    Value evaluate(const Instruction &instruction, Operands &known) const
     {
         const Op op = instruction.op;
         const Type type = instruction.source;
@@ -139,9 +142,11 @@ private:
             const Value condition = read(instruction.in[2], {1, false});
             return condition ? read(instruction.in[*condition ? 0 : 1], type) : condition;
         }
-        std::array<Value, 3> in{0, 0, 0};
+        Operands in{0, 0, 0};
         for (int i = 0; i < operand_count(op); i++)
             in[i] = read(instruction.in[i], i && (op == Op::shl || op == Op::shr) ? Type{32, false} : type);
+        for (int i = 0; i < operand_count(op); i++)
+            known[i] = type.bits > 1 && instruction.in[i].kind == Operand::reg ? in[i] : Value();
         if (op == Op::bit_and && (in[0] == 0 || in[1] == 0))
             return 0;
         if (op == Op::bit_or && type.bits == 1 && (in[0] == 1 || in[1] == 1))
@@ -178,7 +183,7 @@ private:
                     return;
                 continue;
             }
-            const Value result = instruction.op == Op::other ? Value() : evaluate(instruction);
+            const Value result = instruction.op == Op::other ? Value() : evaluate(instruction, operands_[i]);
             results_[i] = instruction.span_index < 0 ? result : read(instruction.span_index);
             for (int w = 0; w < instruction.written; w++)
                 assign(program_.registers[instruction.first_register + w], result);
@@ -186,47 +191,48 @@ private:
         flow(block, block + 1);
     }
 
-    template <class Body>
-    void each_reached(Body body) const
-    {
-        for (size_t block = 0; block < entries_.size(); block++)
-            if (entries_[block])
-                body(block, program_.blocks[block]);
-    }
-
-    std::vector<bool> registers_still_read() const;
-    void write_instruction(std::string &text, int index, const std::vector<bool> &still_read) const;
+    void write_with_numbers(std::string &text, int index) const;
+    void write_instruction(std::string &text, int index) const;
 
     const Program &program_;
     std::span<const int> constants_;
     std::vector<Value> values_;
     std::vector<std::optional<State>> entries_; // empty for a block that is not reached
     std::vector<Value> results_;                // by instruction: its result, whether it branches, or its span index
+    std::vector<Operands> operands_;
     State state_;
     bool changed_ = true;
 };
 
-std::vector<bool> Folder::registers_still_read() const
+// The driver unrolls a loop only if its count stands in the instruction, and never simplifies a division.
+void Folder::write_with_numbers(std::string &text, int index) const
 {
-    std::vector<bool> still_read(values_.size());
-    each_reached([&](size_t, const Block &block) {
-        for (int i = block.begin; i < block.end; i++) {
-            const Instruction &instruction = program_.code[i];
-            if (results_[i] && instruction.span_index < 0)
-                continue;
-            // Some instructions, such as those in braces, read what they write.
-            for (int r = 0; r < instruction.mentioned; r++) {
-                const int id = program_.registers[instruction.first_register + r];
-                if (id != instruction.span_index ||
-                    (instruction.mentioned == 2 && program_.registers[instruction.first_register + 1 - r] == id))
-                    still_read[id] = true;
-            }
+    const Instruction &instruction = program_.code[index];
+    std::string_view rest = instruction.text;
+    Operands operands = operands_[index];
+    const bool divides = instruction.op == Op::div;
+    Value &divisor = operands[1];
+    if ((divides || instruction.op == Op::rem) && rest.substr(3, 5) == ".u32 " && divisor &&
+        std::has_single_bit(uint64_t(*divisor))) {
+        text += divides ? "shr.u32" : "and.b32";
+        rest.remove_prefix(rest.find(' '));
+        divisor = divides ? std::countr_zero(uint64_t(*divisor)) : *divisor - 1;
+    }
+    for (const Value &value : operands) {
+        const size_t comma = rest.find(',');
+        if (comma == std::string_view::npos)
+            break;
+        text.append(rest.substr(0, comma + 1));
+        rest.remove_prefix(comma + 1);
+        if (value) {
+            text.append(std::to_string(*value));
+            rest.remove_prefix(rest.find_first_of(",;"));
         }
-    });
-    return still_read;
+    }
+    text.append(rest);
 }
 
-void Folder::write_instruction(std::string &text, int index, const std::vector<bool> &still_read) const
+void Folder::write_instruction(std::string &text, int index) const
 {
     const Instruction &instruction = program_.code[index];
     const std::string_view line = instruction.text;
@@ -237,14 +243,12 @@ void Folder::write_instruction(std::string &text, int index, const std::vector<b
         text.append(line.substr(0, line.find("SPAN("))).append("span").append(std::to_string(*result));
         text.append(line.substr(line.find(')') + 1));
     } else if (!result) {
-        text.append(line);
+        write_with_numbers(text, index);
     } else if (instruction.op == Op::branch) {
         if (!*result)
             return;
         text.append("bra.uni").append(line.substr(line.rfind(' ')));
     } else {
-        if (!still_read[program_.registers[instruction.first_register]])
-            return;
         // A conversion's register may be wider than its type, so the register's name gives the width.
         const size_t name = line.find('%');
         const std::string_view reg = line.substr(name, line.find(',') - name);
@@ -257,13 +261,15 @@ void Folder::write_instruction(std::string &text, int index, const std::vector<b
 
 void Folder::write(std::string &text) const
 {
-    const std::vector<bool> still_read = registers_still_read();
-    each_reached([&](size_t, const Block &block) {
+    for (size_t b = 0; b < entries_.size(); b++) {
+        const Block &block = program_.blocks[b];
+        if (!entries_[b])
+            continue;
         if (!block.label.empty())
             text.append(block.label).append("\n");
         for (int i = block.begin; i < block.end; i++)
-            write_instruction(text, i, still_read);
-    });
+            write_instruction(text, i);
+    }
 }
 
 } // namespace
