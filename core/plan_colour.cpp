@@ -48,6 +48,21 @@ Affine after_decoding(const Conversion &conversion)
                                         : encode_output(conversion) * rgb_to_yuv(c.dst.matrix) * to_rgb;
 }
 
+gpu::Mixing mixing_of(const Conversion &conversion)
+{
+    if (conversion.config.depth)
+        return conversion.config.depth == PIXFUSE_DEPTH_PACK ? gpu::pack_depth : gpu::unpack_depth;
+    if (conversion.keeps_floats())
+        return gpu::no_arithmetic;
+    if (conversion.linearises || !conversion.mixes)
+        return gpu::per_channel;
+    if (!conversion.src.is_rgb())
+        return gpu::full_matrix;
+    if (needs_light(conversion) || conversion.dst.is_rgb())
+        return gpu::per_channel;
+    return conversion.dst.sub_x ? gpu::differences : gpu::full_matrix;
+}
+
 void copy_matrix(float (*to)[3], const Affine &affine)
 {
     for (int row = 0; row < 3; row++)
@@ -193,19 +208,13 @@ Affine linear_colour(const Conversion &conversion) { return after_decoding(conve
 
 void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units)
 {
-    const pixfuse_config &c = conversion.config;
     gpu::Colour &k = blueprint.constants.colour;
     gpu::Params &params = blueprint.params;
     for (int channel = 0; channel < 4; channel++)
         k.inputs |= (conversion.reads(channel) || (channel < 3 && conversion.reads_pixels())) << channel;
     k.premultiply = conversion.premultiplies;
     k.linearise = conversion.linearises;
-    k.mixing = c.depth                     ? (c.depth == PIXFUSE_DEPTH_PACK ? gpu::pack_depth : gpu::unpack_depth)
-               : conversion.keeps_floats() ? gpu::no_arithmetic
-               : conversion.linearises || !conversion.mixes         ? gpu::per_channel
-               : conversion.src.is_rgb() && needs_light(conversion) ? gpu::per_channel
-               : conversion.src.is_rgb() && conversion.dst.is_rgb() ? gpu::per_channel
-                                                                    : gpu::full_matrix;
+    k.mixing = mixing_of(conversion);
 
     // Stages that come before resampling take their share of the linear part with them.
     const double code = conversion.src.model == Model::bayer ? 1 / gpu::site_unit(conversion.src.depth()) : 1;

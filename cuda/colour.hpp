@@ -202,6 +202,17 @@ DEVICE void unpack_metres(Pixel &pixel, bool three_planes)
     pixel.c[0] = (three_planes ? float(depth) : pixel.c[0]) / 1000.0F;
 }
 
+// Grey has no chroma, so the weights of R, G and B in U and V sum to zero, and G's drops out.
+DEVICE void differences_to_chroma(Unit &unit, const Transform &t)
+{
+    each_pixel(unit, [&](Pixel &pixel) {
+        const Pixel in = pixel;
+        UNROLL
+        for (int c = 1; c < 3; c++)
+            pixel.c[c] = fma(t.m[c][2], in.c[2], fma(t.m[c][0], in.c[1], t.offset[c]));
+    });
+}
+
 // From what was read or resampled to fractions of the output's largest code, or of a float's black to white.
 DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p)
 {
@@ -210,6 +221,13 @@ DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p)
         each_pixel(unit, [&](Pixel &pixel) { scale_channels(pixel, p.main, colour.inputs); });
     if (colour.mixing == full_matrix)
         each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, p.main, colour.inputs); });
+    if (colour.mixing == differences)
+        each_pixel(unit, [&](Pixel &pixel) {
+            const Pixel rgb = pixel;
+            mix_channels(pixel, p.main);
+            pixel.c[1] = rgb.c[0] - rgb.c[1];
+            pixel.c[2] = rgb.c[2] - rgb.c[1];
+        });
     if (!(colour.inputs & 8))
         each_pixel(unit, [&](Pixel &pixel) { pixel.c[3] = 1; });
     else if (colour.mixing != no_arithmetic)

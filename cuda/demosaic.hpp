@@ -11,11 +11,17 @@ struct Mosaic {
     float site[unit_height + 2 * mosaic_halo][unit_width + 2 * mosaic_halo];
 };
 
-// Mirrors about the edge sample, which keeps the pattern. Two rows need a second bounce.
-DEVICE int mirror(int i, int size)
+// Row `offset` from a unit's first, mirrored about the edge rows, which keeps the pattern. Two rows take a second
+// bounce.
+DEVICE int mirrored_row(int first, int offset, int height)
 {
-    const int inside = min(max(i, -i), 2 * (size - 1) - max(i, -i));
-    return max(inside, -inside);
+    const int y = first + offset;
+    if (offset == 0)
+        return y;
+    const int inside = offset < 0 ? y : min(y, 2 * (height - 1) - y);
+    if (offset == -2 && height == 2)
+        return 0;
+    return offset < 0 || offset == 3 ? max(inside, -inside) : inside;
 }
 
 DEVICE void load_mosaic_row(float *sites, const Layout &layout, const Picture &picture, int unit_x, int y)
@@ -62,7 +68,7 @@ DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &pi
     UNROLL
     for (int r = 0; r < unit_height + 2 * mosaic_halo; r++)
         load_mosaic_row(mosaic.site[r] + mosaic_halo, k.group[0].layout, picture, unit_x,
-                        mirror(unit_y * unit_height + r - mosaic_halo, picture.height));
+                        mirrored_row(unit_y * unit_height, r - mosaic_halo, picture.height));
 
     const int valid = picture.width - unit_x * unit_width;
     const auto mirror_from = [&](int column) {

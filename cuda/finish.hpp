@@ -155,6 +155,8 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
             return;
         if (writer.down_y)
             halve_rows(unit, k, field, seat);
+        if (k.colour.mixing == differences)
+            differences_to_chroma(unit, p.main);
         write_unit(unit, k, p, field, seat.x, seat.y);
     });
 }

@@ -54,7 +54,14 @@ struct Reader {
     int levels; // Bayer sites go through Params::site_gain
 };
 
-enum Mixing : int { no_arithmetic, per_channel, full_matrix, pack_depth, unpack_depth };
+enum Mixing : int {
+    no_arithmetic,
+    per_channel,
+    full_matrix,
+    differences, // from RGB: luma, R - G and B - G, which become chroma once there are fewer of them
+    pack_depth,
+    unpack_depth,
+};
 
 struct Colour {
     Mixing mixing;

@@ -112,12 +112,14 @@ using PerLane = PerThread<T>;
 
 // ---- Memory. Addresses are aligned to the size of the access ----
 
-// base + index * size, in one instruction.
+// base + index * size, in the form that the driver makes one instruction of. It splits a mad.wide into three.
 template <class Byte>
 DEVICE Byte *address(Byte *base, int index, int size)
 {
     Byte *at;
-    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(at) : "r"(index), "r"(size), "l"(base));
+    i64 offset;
+    asm("mul.wide.s32 %0, %1, %2;" : "=l"(offset) : "r"(index), "r"(size));
+    asm("add.s64 %0, %1, %2;" : "=l"(at) : "l"(base), "l"(offset));
     return at;
 }
 

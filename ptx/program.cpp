@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "core/error.hpp"
@@ -68,6 +69,7 @@ public:
 
     void parse(Text body)
     {
+        program_.code.reserve(std::count(body.begin(), body.end(), '\n'));
         start_block({});
         while (!body.empty()) {
             const Text line = take(body, '\n');
@@ -104,7 +106,8 @@ private:
             std::from_chars(text.data() + digits, text.data() + text.size(), number).ec != std::errc{})
             return -1;
         std::vector<int> &ids = ids_[kind];
-        ids.resize(std::max(ids.size(), number + 1), -1);
+        if (number >= ids.size())
+            ids.resize(8 * number + 4096, -1);
         if (ids[number] < 0) {
             ids[number] = int(program_.writers.size());
             program_.writers.push_back(0);
@@ -183,7 +186,8 @@ private:
 
     Program &program_;
     std::array<std::vector<int>, 6> ids_;
-    std::unordered_map<Text, int> labels_;
+    std::pmr::monotonic_buffer_resource arena_;
+    std::pmr::unordered_map<Text, int> labels_{&arena_};
     std::vector<std::pair<size_t, Text>> branches_;
 };
 

@@ -5,6 +5,7 @@
 // reached. Knowing those values, it also turns SPAN(register) into a register's name, which PTX has no way to say.
 #include <algorithm>
 #include <bit>
+#include <memory_resource>
 #include <optional>
 
 #include "core/error.hpp"
@@ -75,7 +76,7 @@ public:
           results_(program.code.size()), operands_(program.code.size())
     {
         // Knowledge only shrinks from one pass to the next, and a pass that loses none is right.
-        entries_[0].emplace();
+        entries_[0].emplace(&arena_);
         while (changed_) {
             changed_ = false;
             for (size_t block = 0; block < entries_.size(); block++)
@@ -88,7 +89,7 @@ public:
 
 private:
     // The known values of the registers that have several writers, in order of id. The others need no state by block.
-    using State = std::vector<std::pair<int, int64_t>>;
+    using State = std::pmr::vector<std::pair<int, int64_t>>;
 
     static auto find(auto &state, int id)
     {
@@ -162,7 +163,7 @@ private:
         std::optional<State> &entry = entries_[to];
         const bool is_new = !entry;
         if (is_new)
-            entry = state_;
+            entry.emplace(state_, &arena_);
         const size_t lost = std::erase_if(*entry, [&](const auto &known) { return read(known.first) != known.second; });
         changed_ |= to <= from && (is_new || lost);
     }
@@ -196,11 +197,12 @@ private:
 
     const Program &program_;
     std::span<const int> constants_;
+    std::pmr::monotonic_buffer_resource arena_{1 << 16};
     std::vector<Value> values_;
     std::vector<std::optional<State>> entries_; // empty for a block that is not reached
     std::vector<Value> results_;                // by instruction: its result, whether it branches, or its span index
     std::vector<Operands> operands_;
-    State state_;
+    State state_{&arena_};
     bool changed_ = true;
 };
 
@@ -253,7 +255,11 @@ void Folder::write_instruction(std::string &text, int index) const
         const size_t name = line.find('%');
         const std::string_view reg = line.substr(name, line.find(',') - name);
         const int bits = reg.starts_with("%rd") || reg.starts_with("%fd") ? 64 : reg.starts_with("%rs") ? 16 : 32;
-        text.append(reg.starts_with("%p") ? "mov.pred " : "mov.b" + std::to_string(bits) + " ").append(reg).append(",");
+        text.append("mov.")
+            .append(reg.starts_with("%p") ? "pred" : "b" + std::to_string(bits))
+            .append(" ")
+            .append(reg)
+            .append(",");
         text.append(std::to_string(wrap(*result, {uint8_t(bits), true}))).append(";");
     }
     text += '\n';
@@ -280,6 +286,7 @@ std::string specialise(const Program &program, std::span<const int> constants)
     for (const int value : constants)
         text += ' ' + std::to_string(value);
     text += '\n';
+    text.reserve(1 << 18);
     text += program.head;
     text += ".reg .b32 span<" + std::to_string(gpu::span_words) + ">;\n";
     Folder(program, constants).write(text);
