@@ -51,6 +51,8 @@ FAMILIES = [
 ]
 # swscale cannot write the floats, and is not lossless for the others.
 NOT_BY_SWSCALE = {"rgbf32", "rgbaf32", "gbrp10msb", "gbrp12msb", "bgra64"}
+if fate.release() < 8:
+    NOT_BY_SWSCALE |= {"gbrap", "x2rgb10", "x2bgr10"}
 
 
 def layouts_agree(family):

@@ -56,8 +56,7 @@ def is_pinned(name, description, pinned):
 
 @test
 def of_scale_cuda():
-    major = int(re.search(r"libavfilter +(\d+)", fate.ffmpeg("-version").stdout.decode())[1]) - 3
-    stock = (STOCK if major >= 9 else STOCK_BEFORE_9).replace(
+    stock = (STOCK if fate.release() >= 9 else STOCK_BEFORE_9).replace(
         "algo", "algo=nearest,bilinear,bicubic,lanczos,spline36,area,super"
     )
     is_pinned("scale_cuda", "GPU accelerated video resizer", stock + OURS)

@@ -83,6 +83,12 @@ def listing(kind):
     return {line.split()[1] for line in ffmpeg(f"-{kind}").stdout.decode().splitlines() if len(line.split()) > 2}
 
 
+@functools.cache
+def release():
+    """FFmpeg's major version."""
+    return int(re.search(r"libavfilter +(\d+)", ffmpeg("-version").stdout.decode())[1]) - 3
+
+
 def has_format(name):
     return bool({name, name + "le"} & listing("pix_fmts"))
 
