@@ -25,6 +25,7 @@ struct Blueprint {
     bool window_is_aligned = true;
     std::array<unsigned, 3> blocks{};
     int shared_words = 0;
+    int most_registers = 0; // for aligned planes; 0 leaves it to the driver
 
     // For planes that are all aligned to 16 bytes, or for any planes.
     gpu::Constants constants_for(bool aligned) const;

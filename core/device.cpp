@@ -82,6 +82,7 @@ Device::Device(CUcontext context) : context_(context)
         if (compute_capability_ < oldest_compute_capability)
             fail(PIXFUSE_ERROR_UNSUPPORTED, "this GPU has compute capability %d.%d; pixfuse needs 6.1 or later", major,
                  minor);
+        CALL(*this, cuDriverGetVersion, &driver_version_);
     } catch (...) {
         release();
         throw;
@@ -89,6 +90,8 @@ Device::Device(CUcontext context) : context_(context)
     // NOLINTNEXTLINE(concurrency-mt-unsafe): only read
     if (const char *lower = std::getenv("PIXFUSE_COMPUTE_CAPABILITY"))
         compute_capability_ = int(std::min<long>(compute_capability_, std::strtol(lower, nullptr, 10)));
+    if (compute_capability_ >= overlap::first_compute_capability && driver_version_ >= overlap::first_driver_version)
+        launch_overlapping_ = std::bit_cast<overlap::Launch *>(FFNV_SYM_FUNC(cu_->lib, "cuLaunchKernelEx"));
 }
 
 Device::~Device() { release(); }
@@ -113,7 +116,8 @@ void Device::check(CUresult result, const char *call) const
     fail(PIXFUSE_ERROR_DRIVER, "%s failed: %s (%d)", call, name ? name : "unknown error", int(result));
 }
 
-std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::vector<int> &constants)
+std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::vector<int> &constants,
+                                             int most_registers)
 {
     const Module &module = find_module(name);
     const ptx::Program *program = nullptr;
@@ -129,7 +133,7 @@ std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::v
         program = &programs_.try_emplace(&module, module.ptx).first->second;
     }
     // Compiling takes a while, so other threads go on meanwhile.
-    auto loaded = std::make_shared<const Kernel>(*this, module, *program, constants);
+    auto loaded = std::make_shared<const Kernel>(*this, module, *program, constants, most_registers);
     const std::lock_guard lock(mutex_);
     kernels_.push_front(loaded);
     if (kernels_.size() > cached_kernels)
@@ -137,15 +141,19 @@ std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::v
     return loaded;
 }
 
-Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants)
+Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants,
+               int most_registers)
     : device_(device), source_(module), constants_(std::move(constants))
 {
-    const std::string ptx = specialise(program, constants_);
+    std::string ptx = specialise(program, constants_);
+    if (most_registers)
+        limit_registers(ptx, most_registers);
+    if (device.launch_overlapping_)
+        ptx = with_overlap(ptx);
     const Device::Current current(device);
     const CUresult loaded = device.cu_->cuModuleLoadData(&module_, ptx.c_str());
     if (int(loaded) == unsupported_ptx_version) {
-        int have = 0;
-        CALL(device, cuDriverGetVersion, &have);
+        const int have = device.driver_version_;
         const int need = needed_driver_version(module);
         fail(PIXFUSE_ERROR_DRIVER,
              "the NVIDIA driver is for CUDA %d.%d, and this build needs one for CUDA %d.%d or later; update the "
@@ -168,6 +176,12 @@ Kernel::~Kernel()
 void Kernel::launch(const LaunchShape &shape, void *params, CUstream stream) const
 {
     const Device::Current current(device_);
+    if (device_.launch_overlapping_) {
+        overlap::Attribute attribute;
+        const overlap::Config config{shape.blocks, {shape.threads, 1, 1}, shape.shared_bytes, stream, &attribute, 1};
+        device_.check(device_.launch_overlapping_(&config, function_, &params, nullptr), "cuLaunchKernelEx");
+        return;
+    }
     CALL(device_, cuLaunchKernel, function_, shape.blocks[0], shape.blocks[1], shape.blocks[2], shape.threads, 1, 1,
          shape.shared_bytes, stream, &params, nullptr);
 }

@@ -14,6 +14,7 @@
 
 #include <ffnvcodec/dynlink_cuda.h>
 
+#include "core/overlap.hpp"
 #include "ptx/module.hpp"
 
 struct CudaFunctions;
@@ -41,8 +42,10 @@ public:
     // As major * 10 + minor. PIXFUSE_COMPUTE_CAPABILITY in the environment can lower it, to test older chips' kernels.
     int compute_capability() const { return compute_capability_; }
 
-    // Loads a specialised kernel, or finds it among the last ones asked for.
-    std::shared_ptr<const Kernel> kernel(std::string_view name, const std::vector<int> &constants);
+    // Loads a specialised kernel, or finds it among the last ones asked for. A limit on registers, where it is not
+    // 0, must follow from the constants.
+    std::shared_ptr<const Kernel> kernel(std::string_view name, const std::vector<int> &constants,
+                                         int most_registers = 0);
 
 private:
     friend class Kernel;
@@ -57,6 +60,8 @@ private:
     CUdevice device_ = 0;
     bool holds_primary_ = false;
     int compute_capability_ = 0;
+    int driver_version_ = 0;
+    overlap::Launch *launch_overlapping_ = nullptr; // where the chip and the driver have it
     std::mutex mutex_;
     std::map<const Module *, ptx::Program> programs_;
     std::list<std::shared_ptr<const Kernel>> kernels_; // most recently used first
@@ -70,7 +75,8 @@ struct LaunchShape {
 
 class Kernel {
 public:
-    Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants);
+    Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants,
+           int most_registers);
     Kernel(const Kernel &) = delete;
     Kernel &operator=(const Kernel &) = delete;
     ~Kernel();

@@ -47,7 +47,8 @@ pixfuse_plan::Launch pixfuse_plan::prepare(const pixfuse_config &config) const
     Launch launch{config, {}, plan_conversion(conversion, device_.compute_capability()), {}, {}};
     const Blueprint &blueprint = launch.blueprint;
     launch.description = conversion.describe() + ", kernel " + blueprint.kernel;
-    launch.for_aligned = device_.kernel(blueprint.module, constants_of(blueprint.constants_for(true)));
+    launch.for_aligned =
+        device_.kernel(blueprint.module, constants_of(blueprint.constants_for(true)), blueprint.most_registers);
     if (!config.aligned)
         launch.for_any = device_.kernel(blueprint.module, constants_of(blueprint.constants_for(false)));
     return launch;

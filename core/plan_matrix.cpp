@@ -323,6 +323,11 @@ std::optional<Blueprint> plan_matrix(const Conversion &conversion)
             units[c] = group.unit * (conversion.premultiplies && c != alpha_channel ? 255 : group.code);
         }
         plan_colour(blueprint, conversion, units);
+        const gpu::Group *loops = blueprint.constants.group;
+        if (digits == 2 && !conversion.mixes && !conversion.fills && conversion.src.depth() == 8 &&
+            conversion.src.sub_y && conversion.dst.sub_y && !conversion.reads(alpha_channel) &&
+            std::max(loops[0].across_steps, loops[1].across_steps) <= 2)
+            blueprint.most_registers = tuning::light_matrix_registers;
         for (int g = 0; g < group_count; g++)
             add_tables(blueprint, g, groups[g]);
         return blueprint;

@@ -20,11 +20,15 @@ constexpr Tile matrix[] = {
     {8, 16, 128, 2000}, {8, 32, 256, 450}, {8, 16, 128, 900}, {8, 16, 256, 330}, {8, 8, 128, 900},
     {8, 8, 256, 130},   {8, 4, 128, 900},  {8, 4, 256, 66},   {4, 4, 256, 66},   {4, 2, 256},
 };
-constexpr Tile matrix_transposed[] = {{32, 8, 256, 330}, {16, 8, 128, 330}, {16, 4, 128, 66}, {16, 2, 128}};
+constexpr Tile matrix_transposed[] = {{16, 8, 128, 330}, {16, 4, 128, 66}, {16, 2, 128}};
 
 // The tile kernel takes these as width and height of the output, even when that is transposed.
 constexpr Tile tile[] = {{8, 8, 256, 264}, {8, 4, 256, 264}, {4, 4, 256, 264},
                          {2, 4, 256, 264}, {2, 2, 256, 264}, {1, 1, 256}};
+
+// 8-bit 4:2:0 at mild ratios needs 60 to 66 registers, and one more than this costs a quarter of the chip's warps.
+// Heavier plans would spill.
+constexpr int light_matrix_registers = 64;
 
 // Sums of more terms than this are compensated in the tile kernel.
 constexpr int plain_sum_taps = 64;

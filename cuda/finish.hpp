@@ -23,31 +23,36 @@ DEVICE int tile_unit_y(const Constants &k)
 // The unit that a thread makes.
 struct Seat {
     int x, y;
-    int index;   // in the tile, row by row
-    bool active; // within the tile and the picture
-    bool writes; // and not halo
+    int column, row; // in the tile
+    bool active;     // within the tile and the picture
 };
 
-DEVICE Seat take_seat(const Constants &k, const Field &field, int column, int row)
+DEVICE Seat take_seat(const Constants &k, const Field &field, int column, int row, bool in_tile)
 {
     const int x = tile_unit_x(k) + column;
     const int y = tile_unit_y(k) + row;
-    const bool active = column < k.units_x && row < k.units_y && u32(x * unit_width) < u32(field.dst.width) &&
-                        u32(y * unit_height) < u32(field.dst.height);
-    const bool halo = (halo_left(k) && column == 0) || (k.writer.down_above && row == 0) ||
-                      (k.writer.down_below && row == k.units_y - 1);
-    return {x, y, row * k.units_x + column, active, active && !halo};
+    const bool in_columns = u32(x * unit_width) < u32(field.dst.width);
+    const bool in_rows = u32(y * unit_height) < u32(field.dst.height);
+    return {x, y, column, row, bool(int(in_tile) & int(in_columns) & int(in_rows))};
 }
 
 DEVICE Seat seat_in_order(const Constants &k, const Field &field, int thread)
 {
-    return take_seat(k, field, int(u32(thread) % u32(k.units_x)), int(u32(thread) / u32(k.units_x)));
+    const int units = k.units_x * k.units_y;
+    return take_seat(k, field, int(u32(thread) % u32(k.units_x)), int(u32(thread) / u32(k.units_x)),
+                     units == k.threads || thread < units);
+}
+
+DEVICE bool is_halo(const Constants &k, const Seat &seat)
+{
+    return (halo_left(k) && seat.column == 0) || (k.writer.down_above && seat.row == 0) ||
+           (k.writer.down_below && seat.row == k.units_y - 1);
 }
 
 // Each unit has a box of four floats in each of up to five mailboxes.
-DEVICE int box(const Constants &k, int mailbox, int index)
+DEVICE int box(const Constants &k, int mailbox, const Seat &seat, int right = 0, int down = 0)
 {
-    return k.exchange_word + 4 * (mailbox * k.units_x * k.units_y + index);
+    return k.exchange_word + 4 * ((mailbox * k.units_y + seat.row + down) * k.units_x + seat.column + right);
 }
 
 DEVICE int row_mailbox(const Constants &k, int r, int c)
@@ -72,9 +77,8 @@ DEVICE float column_weight(const Constants &k) { return halo_left(k) ? 0.25F : k
 
 DEVICE void halve_columns(Unit &unit, const Constants &k, const Seat &seat)
 {
-    const Words<4> left = halo_left(k) && seat.x > 0 && seat.index % k.units_x
-                              ? load_shared<4>(box(k, 0, seat.index - 1))
-                              : column_of(unit, 0);
+    const Words<4> left =
+        halo_left(k) && min(seat.x, seat.column) > 0 ? load_shared<4>(box(k, 0, seat, -1)) : column_of(unit, 0);
     UNROLL
     for (int line = 0; line < 4; line++) {
         float *v = unit.value[1 + line / 2][line % 2];
@@ -84,11 +88,14 @@ DEVICE void halve_columns(Unit &unit, const Constants &k, const Seat &seat)
             const float even = v[2 * i];
             const float odd = v[2 * i + 1];
             v[i] = halo_left(k) ? fma(even, 2.0F, before + odd) : even + odd;
-            if (!k.writer.down_y)
-                v[i] *= column_weight(k);
             before = odd;
         }
     }
+    if (!k.writer.down_y)
+        each_pixel(unit, [&](Pixel &pixel) {
+            pixel.c[1] *= column_weight(k);
+            pixel.c[2] *= column_weight(k);
+        });
 }
 
 // The columns are halved by now, since no format halves its rows alone.
@@ -102,10 +109,10 @@ DEVICE void halve_rows(Unit &unit, const Constants &k, const Field &field, const
     const bool has_below = k.writer.down_below && (seat.y + 1) * unit_height < field.dst.height;
     UNROLL
     for (int c = 1; c < 3; c++) {
-        const Words<4> above = has_above ? load_shared<4>(box(k, row_mailbox(k, 1, c), seat.index - k.units_x))
-                                         : halved_row_of(unit, c, 0);
-        const Words<4> below = has_below ? load_shared<4>(box(k, row_mailbox(k, 0, c), seat.index + k.units_x))
-                                         : halved_row_of(unit, c, 1);
+        const Words<4> above =
+            has_above ? load_shared<4>(box(k, row_mailbox(k, 1, c), seat, 0, -1)) : halved_row_of(unit, c, 0);
+        const Words<4> below =
+            has_below ? load_shared<4>(box(k, row_mailbox(k, 0, c), seat, 0, 1)) : halved_row_of(unit, c, 1);
         UNROLL
         for (int i = 0; i < unit_width / 2; i++) {
             float sum = fma(unit.value[c][1][i], weights[2], unit.value[c][0][i] * weights[1]);
@@ -133,7 +140,7 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
     each_active([&](Unit &unit, const Seat &seat) {
         convert_colour(unit, k, p);
         if (halo_left(k))
-            store_shared<4>(box(k, 0, seat.index), column_of(unit, unit_width - 1));
+            store_shared<4>(box(k, 0, seat), column_of(unit, unit_width - 1));
     });
     if (halo_left(k))
         barrier();
@@ -143,15 +150,15 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
         UNROLL
         for (int c = 1; c < 3; c++) {
             if (writer.down_below)
-                store_shared<4>(box(k, row_mailbox(k, 0, c), seat.index), halved_row_of(unit, c, 0));
+                store_shared<4>(box(k, row_mailbox(k, 0, c), seat), halved_row_of(unit, c, 0));
             if (writer.down_above)
-                store_shared<4>(box(k, row_mailbox(k, 1, c), seat.index), halved_row_of(unit, c, 1));
+                store_shared<4>(box(k, row_mailbox(k, 1, c), seat), halved_row_of(unit, c, 1));
         }
     });
     if (writer.down_above || writer.down_below)
         barrier();
     each_active([&](Unit &unit, const Seat &seat) {
-        if (!seat.writes)
+        if (is_halo(k, seat))
             return;
         if (writer.down_y)
             halve_rows(unit, k, field, seat);

@@ -46,7 +46,7 @@ foreach module : modules
 endforeach
 
 ptx_sources = [
-  files('module.cpp', 'program.cpp', 'specialise.cpp'),
+  files('directives.cpp', 'module.cpp', 'program.cpp', 'specialise.cpp'),
   custom_target(
     'embedded.cpp',
     input: ptx_files,

@@ -22,6 +22,12 @@ const Module &find_module(std::string_view name);
 // The kernel for these values of SPEC_0, SPEC_1 and so on. A first line lists them for the emulator.
 std::string specialise(const ptx::Program &program, std::span<const int> constants);
 
+// Makes the driver keep a thread within `most` registers.
+void limit_registers(std::string &ptx, int most);
+
+// The same kernel for an overlapping launch on sm_90 or later; see core/overlap.hpp.
+std::string with_overlap(std::string_view ptx);
+
 // The oldest CUDA driver that reads the module's PTX version, as cuDriverGetVersion counts.
 int needed_driver_version(const Module &module);
 

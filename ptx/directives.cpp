@@ -1,0 +1,38 @@
+// Changes to a specialised kernel that concern its launch, not its pixels.
+#include "ptx/module.hpp"
+
+namespace pixfuse {
+namespace {
+
+void replace_line(std::string &text, std::string_view start, std::string_view line)
+{
+    const size_t at = text.find(start);
+    text.replace(at, text.find('\n', at) - at, line);
+}
+
+} // namespace
+
+void limit_registers(std::string &ptx, int most) { replace_line(ptx, ".maxntid ", ".maxnreg " + std::to_string(most)); }
+
+std::string with_overlap(std::string_view ptx)
+{
+    // The driver may move a read-only load ahead of the wait, so there are none.
+    constexpr std::string_view read_only = "ld.global.nc";
+    std::string text;
+    text.reserve(ptx.size() + 128);
+    for (size_t at = ptx.find(read_only); at != std::string_view::npos; at = ptx.find(read_only)) {
+        text.append(ptx.substr(0, at)).append("ld.global");
+        ptx.remove_prefix(at + read_only.size());
+    }
+    text += ptx;
+
+    constexpr std::string_view least_version = ".version 7.8";
+    if (text.compare(text.find(".version "), least_version.size(), least_version) < 0)
+        replace_line(text, ".version ", least_version);
+    replace_line(text, ".target ", ".target sm_90");
+    text.insert(text.find("\n{\n", text.find(".entry ")) + 3,
+                "griddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n");
+    return text;
+}
+
+} // namespace pixfuse
