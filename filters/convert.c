@@ -147,6 +147,8 @@ static int follow(AVFilterContext *ctx, const AVFrame *frame)
     if ((ret = decide(ctx, &source, ff_pixfuse_frames(s->pool)->sw_format, &s->conversion)) < 0)
         return ret;
     s->source = source;
+    /* The link follows, as that of scale does. FFmpeg 7.1 stamps its SAR on every frame. */
+    ctx->outputs[0]->sample_aspect_ratio = s->conversion.sar;
     return 0;
 }
 

@@ -162,7 +162,8 @@ TEST(tags, a_display_matrix_that_comes_late_keeps_the_shape)
 
     const Log log;
     const Frame output = graph.run(*input);
-    CHECK(output->width == 32 && av_cmp_q(output->sample_aspect_ratio, {1, 4}) == 0);
+    CHECK_EQ(output->width, 32);
+    CHECK_EQ(av_q2d(output->sample_aspect_ratio), 0.25);
     CHECK_CONTAINS(log.text(), "display matrix");
 }
 
