@@ -1,12 +1,20 @@
 // Checks a caller's configuration, and settles what it leaves open.
 #pragma once
 
+#include <span>
+
 #include "pixfuse.h"
 
 namespace pixfuse {
 
 // Refuses whatever is wrong or past a limit, whichever kernel would run.
 void validate(const pixfuse_config &config);
+
+// Its parts. A `role` such as "the source's " starts the message.
+void check_enum(const char *role, const char *name, int value, int last);
+void check_range(const char *name, double value, double low, double high);
+void check_reserved(const char *role, std::span<const int> reserved);
+void check_desc(const char *role, const pixfuse_desc &desc);
 
 // Gives sizes of 0 their meaning.
 pixfuse_config with_rectangles(pixfuse_config config);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/config.hpp"
 #include "core/error.hpp"
 #include "core/light.hpp"
 
@@ -23,11 +24,6 @@ Affine rgb_to_codes(const Format &format, pixfuse_desc desc)
     if (desc.range == PIXFUSE_RANGE_UNSPECIFIED && (format.model == Model::gray || format.is(Format::full_range)))
         desc.range = PIXFUSE_RANGE_FULL;
     return encode_range(desc) * rgb_to_yuv(desc.matrix);
-}
-
-void check_tag(const char *name, int value, int last)
-{
-    PIXFUSE_REQUIRE(value >= 0 && value <= last, "the picture's %s is %d, which names none", name, value);
 }
 
 } // namespace
@@ -53,10 +49,7 @@ Vec3 CursorLight::convert(Vec3 srgb) const
 {
     for (double &channel : srgb)
         channel = decode_transfer(PIXFUSE_TRANSFER_SRGB, std::min(channel, 1.0));
-    Vec3 light = linear_(srgb);
-    for (double &channel : light)
-        channel = std::max(channel, 0.0);
-    return encode_light(transfer_, light);
+    return encode_light(transfer_, linear_(srgb));
 }
 
 gpu::CursorTexel CursorLight::operator()(const gpu::CursorTexel &srgb) const
@@ -72,17 +65,8 @@ gpu::CursorTexel CursorLight::operator()(const gpu::CursorTexel &srgb) const
 
 const Format &cursor_target_format(const pixfuse_desc &desc)
 {
+    check_desc("the picture's ", desc);
     const Format &format = format_of(desc.format);
-    PIXFUSE_REQUIRE(desc.width > 0 && desc.height > 0 && std::max(desc.width, desc.height) <= PIXFUSE_MAX_SIZE,
-                    "the picture is %dx%d; each side must be 1 to %d", desc.width, desc.height, PIXFUSE_MAX_SIZE);
-    check_tag("matrix", desc.matrix, PIXFUSE_MATRIX_YCGCO);
-    check_tag("range", desc.range, PIXFUSE_RANGE_FULL);
-    check_tag("chroma_loc", desc.chroma_loc, PIXFUSE_CHROMA_BOTTOM);
-    check_tag("transfer", desc.transfer, PIXFUSE_TRANSFER_HLG);
-    check_tag("primaries", desc.primaries, PIXFUSE_PRIMARIES_DISPLAY_P3);
-    PIXFUSE_REQUIRE(std::ranges::count(desc.reserved, 0) == std::ssize(desc.reserved),
-                    "the picture's reserved fields are not zero");
-
     if (format.model == Model::bayer || format.is(Format::floating) || format.is(Format::surface) ||
         format.is(Format::rgb210))
         fail(PIXFUSE_ERROR_UNSUPPORTED, "cannot draw a cursor on %s; convert it to an integer YUV or RGB format first",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/config.hpp"
 #include "core/error.hpp"
 
 namespace pixfuse {
@@ -42,14 +43,11 @@ void check_state(const pixfuse_cursor_state &state)
     PIXFUSE_REQUIRE(std::isfinite(state.x) && std::isfinite(state.y), "the cursor is at %g,%g", state.x, state.y);
     PIXFUSE_REQUIRE(std::abs(state.hot_x) <= 1e9 && std::abs(state.hot_y) <= 1e9,
                     "the cursor's hotspot is %g,%g; the limit is 1e9", state.hot_x, state.hot_y);
-    PIXFUSE_REQUIRE(state.interp >= 0 && state.interp <= PIXFUSE_CURSOR_BICUBIC,
-                    "the cursor's interp is %d, which names none", state.interp);
-    PIXFUSE_REQUIRE(is_within(state.transparency, 0, 1), "the cursor's transparency is %g, not 0 to 1",
-                    state.transparency);
-    PIXFUSE_REQUIRE(state.white == 0 || is_within(state.white, 1, 10000),
-                    "the cursor's white is %g, not 1 to 10000 nits", state.white);
-    PIXFUSE_REQUIRE(std::ranges::count(state.reserved, 0) == std::ssize(state.reserved),
-                    "the cursor state's reserved fields are not zero");
+    check_enum("the cursor's ", "interp", state.interp, PIXFUSE_CURSOR_BICUBIC);
+    check_range("the cursor's transparency", state.transparency, 0, 1);
+    if (state.white != 0)
+        check_range("the cursor's white", state.white, 1, 10000);
+    check_reserved("the cursor state's ", state.reserved);
 }
 
 CursorBox clip_of(const pixfuse_cursor_state &state, const pixfuse_desc &desc)
@@ -134,7 +132,7 @@ CursorBox add_ring(gpu::CursorParams &params, const pixfuse_cursor_ring &ring)
                     "a ring at %g,%g has radius %g and width %g; the radius must be 0 to %d, and the width 0 or more",
                     ring.x, ring.y, ring.radius, ring.width, PIXFUSE_MAX_SIZE);
     for (const float channel : ring.rgba)
-        PIXFUSE_REQUIRE(is_within(channel, 0, 1), "a ring's colour holds %g, not 0 to 1", channel);
+        check_range("a ring's colour", channel, 0, 1);
 
     const CursorBox box = pixels_near(ring.x, ring.y, ring.radius + 0.5, ring.radius + 0.5, params.clip);
     if (is_empty(box))

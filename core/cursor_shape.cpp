@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/config.hpp"
 #include "core/error.hpp"
 
 namespace pixfuse {
@@ -36,14 +37,12 @@ gpu::CursorTexel read_texel(const pixfuse_cursor_shape &shape, int x, int y)
 // Also fills in the pitch.
 pixfuse_cursor_shape checked(pixfuse_cursor_shape shape)
 {
-    PIXFUSE_REQUIRE(shape.format >= 0 && shape.format <= PIXFUSE_CURSOR_MASKED_BGRA,
-                    "the shape's format is %d, which names none", shape.format);
+    check_enum("the shape's ", "format", shape.format, PIXFUSE_CURSOR_MASKED_BGRA);
     PIXFUSE_REQUIRE(
         shape.width > 0 && shape.height > 0 && std::max(shape.width, shape.height) <= PIXFUSE_CURSOR_MAX_SIZE,
         "the shape is %dx%d; each side must be 1 to %d", shape.width, shape.height, PIXFUSE_CURSOR_MAX_SIZE);
     PIXFUSE_REQUIRE(shape.data, "the shape's data is null");
-    PIXFUSE_REQUIRE(std::ranges::count(shape.reserved, 0) == std::ssize(shape.reserved),
-                    "the shape's reserved fields are not zero");
+    check_reserved("the shape's ", shape.reserved);
 
     constexpr int max_pitch = (1 << 20) - 1;
     const int row_bytes = shape.format == PIXFUSE_CURSOR_MONO ? (shape.width + 7) / 8 : shape.width * 4;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "core/config.hpp"
 #include "core/error.hpp"
@@ -9,44 +8,8 @@
 namespace pixfuse {
 namespace {
 
-void check_enum(const char *role, const char *name, int value, int last)
-{
-    PIXFUSE_REQUIRE(value >= 0 && value <= last, "%s%s is %d; it must be 0 to %d", role, name, value, last);
-}
-
-void check_range(const char *name, double value, double low, double high)
-{
-    PIXFUSE_REQUIRE(value >= low && value <= high, "%s is %g; it must be %g to %g", name, value, low, high);
-}
-
-void check_reserved(const char *role, std::span<const int> reserved)
-{
-    PIXFUSE_REQUIRE(std::all_of(reserved.begin(), reserved.end(), [](int word) { return word == 0; }),
-                    "%sreserved is not zero; zero the whole struct first, or use a later pixfuse", role);
-}
-
 // Far inside a float's range, so that no gain or offset made from these overflows.
 constexpr double largest_value = 1e12;
-
-void check_desc(const char *role, const pixfuse_desc &desc)
-{
-    PIXFUSE_REQUIRE(find_format(desc.format), "%sformat is %d, which is not a pixfuse_format", role, int(desc.format));
-    PIXFUSE_REQUIRE(std::min(desc.width, desc.height) >= 1 && std::max(desc.width, desc.height) <= PIXFUSE_MAX_SIZE,
-                    "%ssize is %dx%d; each side must be 1 to %d", role, desc.width, desc.height, PIXFUSE_MAX_SIZE);
-    check_enum(role, "matrix", desc.matrix, PIXFUSE_MATRIX_YCGCO);
-    check_enum(role, "range", desc.range, PIXFUSE_RANGE_FULL);
-    check_enum(role, "chroma_loc", desc.chroma_loc, PIXFUSE_CHROMA_BOTTOM);
-    check_enum(role, "transfer", desc.transfer, PIXFUSE_TRANSFER_HLG);
-    check_enum(role, "primaries", desc.primaries, PIXFUSE_PRIMARIES_DISPLAY_P3);
-    const double black = desc.float_black;
-    const double white = desc.float_white;
-    PIXFUSE_REQUIRE((black == 0 && white == 0) ||
-                        (std::fabs(white - black) >= 1 / largest_value && std::fabs(black) <= largest_value &&
-                         std::fabs(white) <= largest_value),
-                    "%sfloat range is %g to %g; black and white must differ, and lie within +-%g", role, black, white,
-                    largest_value);
-    check_reserved(role, desc.reserved);
-}
 
 void check_tags(const pixfuse_config &c, const Format &src, const Format &dst)
 {
@@ -128,6 +91,42 @@ void check_depth(const pixfuse_config &c, const Format &src, const Format &dst)
 }
 
 } // namespace
+
+void check_enum(const char *role, const char *name, int value, int last)
+{
+    PIXFUSE_REQUIRE(value >= 0 && value <= last, "%s%s is %d; it must be 0 to %d", role, name, value, last);
+}
+
+void check_range(const char *name, double value, double low, double high)
+{
+    PIXFUSE_REQUIRE(value >= low && value <= high, "%s is %g; it must be %g to %g", name, value, low, high);
+}
+
+void check_reserved(const char *role, std::span<const int> reserved)
+{
+    PIXFUSE_REQUIRE(std::all_of(reserved.begin(), reserved.end(), [](int word) { return word == 0; }),
+                    "%sreserved is not zero; zero the whole struct first, or use a later pixfuse", role);
+}
+
+void check_desc(const char *role, const pixfuse_desc &desc)
+{
+    PIXFUSE_REQUIRE(find_format(desc.format), "%sformat is %d, which is not a pixfuse_format", role, int(desc.format));
+    PIXFUSE_REQUIRE(std::min(desc.width, desc.height) >= 1 && std::max(desc.width, desc.height) <= PIXFUSE_MAX_SIZE,
+                    "%ssize is %dx%d; each side must be 1 to %d", role, desc.width, desc.height, PIXFUSE_MAX_SIZE);
+    check_enum(role, "matrix", desc.matrix, PIXFUSE_MATRIX_YCGCO);
+    check_enum(role, "range", desc.range, PIXFUSE_RANGE_FULL);
+    check_enum(role, "chroma_loc", desc.chroma_loc, PIXFUSE_CHROMA_BOTTOM);
+    check_enum(role, "transfer", desc.transfer, PIXFUSE_TRANSFER_HLG);
+    check_enum(role, "primaries", desc.primaries, PIXFUSE_PRIMARIES_DISPLAY_P3);
+    const double black = desc.float_black;
+    const double white = desc.float_white;
+    PIXFUSE_REQUIRE((black == 0 && white == 0) ||
+                        (std::fabs(white - black) >= 1 / largest_value && std::fabs(black) <= largest_value &&
+                         std::fabs(white) <= largest_value),
+                    "%sfloat range is %g to %g; black and white must differ, and lie within +-%g", role, black, white,
+                    largest_value);
+    check_reserved(role, desc.reserved);
+}
 
 void validate(const pixfuse_config &c)
 {
