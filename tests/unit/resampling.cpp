@@ -162,6 +162,7 @@ TEST(resampling, a_checkerboard_becomes_grey)
         const Config config = with_interp(make({"gray", "gray"}, 64, 64, 16, 16), interp);
         Picture src(config.src);
         src.paint([](int, int x, int y) { return (x + y) % 2 * 255; });
+        verify(config, src);
         const Picture dst = convert(config, src);
         // Taps clamp, so in a corner one pixel stands for a whole quadrant.
         dst.each([&](int c, int x, int y) {
