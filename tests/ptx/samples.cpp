@@ -1,5 +1,5 @@
-// Prints "name module constant..." for a spread of plans that covers every module.
-#include <cstdio>
+// Writes MODULE-NAME.ptx in the current folder, as the loader would give it to the driver, for a spread of plans.
+#include <fstream>
 #include <string>
 
 #include "core/blueprint.hpp"
@@ -30,14 +30,25 @@ pixfuse_config tone_mapped(pixfuse_config config)
     return config;
 }
 
-void print(const char *variant, const pixfuse_config &config, int capability = 90, bool aligned = true)
+void write(const std::string &module, const std::string &name, const std::vector<int> &constants, int capability = 90,
+           int most_registers = 0)
+{
+    std::string text = specialise(ptx::Program(find_module(module).ptx), constants);
+    if (most_registers)
+        limit_registers(text, most_registers);
+    std::ofstream file(module + "-" + name + "-sm" + std::to_string(capability) + ".ptx");
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    file << (capability >= 90 ? with_overlap(text) : text);
+}
+
+void sample(const char *variant, const pixfuse_config &config, int capability = 90, bool aligned = true)
 {
     const Blueprint blueprint = plan_conversion(Conversion(config), capability);
-    std::printf("%s-%s-%dx%d-%s %s", pixfuse_format_name(config.src.format), pixfuse_format_name(config.dst.format),
-                config.dst.width, config.dst.height, variant, blueprint.module.c_str());
-    for (const int constant : constants_of(blueprint.constants_for(aligned)))
-        std::printf(" %d", constant);
-    std::puts("");
+    const std::string name = std::string(pixfuse_format_name(config.src.format)) + "-" +
+                             pixfuse_format_name(config.dst.format) + "-" + std::to_string(config.dst.height) + "p-" +
+                             variant;
+    write(blueprint.module, name, constants_of(blueprint.constants_for(aligned)), capability,
+          aligned ? blueprint.most_registers : 0);
 }
 
 } // namespace
@@ -48,31 +59,32 @@ int main() // NOLINT(bugprone-exception-escape): a refused sample should end the
                                     {"uyvy422", "rgb24"},   {"rgb24", "gbrpf32"},  {"bayer_rggb8", "nv12"},
                                     {"rgbaf16", "x2rgb10"}, {"yuva420p", "rgba64"}};
     for (const auto &[from, to] : pairs) {
-        print("plain", conversion(from, to, 1920, 1080));
-        print("plain", conversion(from, to, 1280, 720));
+        sample("plain", conversion(from, to, 1920, 1080));
+        sample("plain", conversion(from, to, 1280, 720));
     }
-    print("unaligned", conversion("nv12", "rgb24", 1920, 1080), 90, false);
-    print("unaligned", conversion("nv12", "nv12", 1281, 721), 90, false);
-    print("plain", conversion("nv12", "nv12", 3840, 2160));
-    print("plain", conversion("nv12", "nv12", 64, 36));
+    sample("unaligned", conversion("nv12", "rgb24", 1920, 1080), 90, false);
+    sample("unaligned", conversion("nv12", "nv12", 1281, 721), 90, false);
+    sample("plain", conversion("nv12", "nv12", 3840, 2160));
+    sample("plain", conversion("nv12", "nv12", 64, 36));
     for (const int capability : {61, 75, 80})
-        print(("sm" + std::to_string(capability)).c_str(), conversion("nv12", "nv12", 960, 540), capability);
+        sample("plain", conversion("nv12", "nv12", 960, 540), capability);
 
-    print("tonemap", tone_mapped(conversion("p010", "nv12", 1920, 1080)));
-    print("tonemap", tone_mapped(conversion("p010", "nv12", 960, 540)));
+    sample("tonemap", tone_mapped(conversion("p010", "nv12", 1920, 1080)));
+    sample("tonemap", tone_mapped(conversion("p010", "nv12", 960, 540)));
 
     pixfuse_config config = conversion("bgra", "bgra", 1280, 720);
     config.linear_light = 1;
-    print("linear-light", config);
+    sample("linear-light", config);
 
     config = conversion("nv12", "nv12", 1080, 1920);
     config.rotate = 90;
-    print("turned", config);
+    sample("turned", config);
 
     config = conversion("yuv420p", "yuv420p", 720, 576);
     config.interlaced = 1;
     config.interp = PIXFUSE_INTERP_LANCZOS;
-    print("fields", config);
+    sample("fields", config);
 
-    std::puts("cursor-nv12 cursor 3 0 1 1\ncursor-x2rgb10 cursor 3 1 0 0");
+    write("cursor", "nv12", {3, 0, 1, 1});
+    write("cursor", "x2rgb10", {3, 1, 0, 0});
 }
