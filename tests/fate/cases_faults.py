@@ -96,8 +96,14 @@ def checkerboard_becomes_grey():
     source = Picture.make("nv12", 128, 96, lambda channel, x, y: (16, 235)[(x + y) % 2] if channel == "Y" else 128)
     rows = run(Job(source, "scale_cuda=32:24")).picture.rows("Y")
     near([value for row in [rows[0][1:-1], *rows[1:-1], rows[-1][1:-1]] for value in row], 125.5, 1)
-    # Taps past both edges all land on the corner's own pixel, which gives it more weight.
-    near([row[x] for row in (rows[0], rows[-1]) for x in (0, -1)], 125.5, 3, "the corners")
+
+    # Taps past both edges all land on a corner's own pixel, which gives it more weight.
+    def bicubic(x, c=0.6):
+        return (2 - c) * x**3 + (c - 3) * x**2 + 1 if x < 1 else -c * (x - 1) * (x - 2) ** 2
+
+    lean = sum(bicubic(abs(i - 1.5) / 4) / 4 * (-1) ** max(i, 0) for i in range(-6, 10))
+    corners = [125.5 + sign * 109.5 * lean**2 for sign in (-1, 1, 1, -1)]
+    near([row[x] for row in (rows[0], rows[-1]) for x in (0, -1)], corners, 0.6, "the corners")
 
 
 @test

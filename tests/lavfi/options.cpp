@@ -66,13 +66,13 @@ std::function<void(AVFrame &)> hdr10_with(unsigned content_peak, int display_pea
 void add_resampling()
 {
     const std::string small = "scale_cuda=20:14:";
-    for (const auto &[name, interp] : {std::pair{"nearest", PIXFUSE_INTERP_NEAREST},
-                                       {"bilinear", PIXFUSE_INTERP_BILINEAR},
-                                       {"lanczos", PIXFUSE_INTERP_LANCZOS},
-                                       {"spline36", PIXFUSE_INTERP_SPLINE36},
-                                       {"area", PIXFUSE_INTERP_AREA},
-                                       {"super", PIXFUSE_INTERP_AREA}})
-        add(name, nv12, small + name, SET(c.interp = interp));
+    for (const auto &named : {std::pair{"nearest", PIXFUSE_INTERP_NEAREST},
+                              {"bilinear", PIXFUSE_INTERP_BILINEAR},
+                              {"lanczos", PIXFUSE_INTERP_LANCZOS},
+                              {"spline36", PIXFUSE_INTERP_SPLINE36},
+                              {"area", PIXFUSE_INTERP_AREA},
+                              {"super", PIXFUSE_INTERP_AREA}})
+        add(named.first, nv12, small + named.first, SET(c.interp = named.second));
     add("default_param", nv12, small + "bicubic", SET(c.param = 0.6), SET(c.has_param = 1));
     add("param", nv12, small + "param=0", SET(c.has_param = 1));
     add("lobes", nv12, small + "lanczos:param=2", SET(c.has_param = 1, c.param = 2),
@@ -96,40 +96,42 @@ void add_resampling()
 
 void add_color()
 {
-    for (const auto &[name, matrix] : {std::pair{"bt601", PIXFUSE_MATRIX_BT601},
-                                       {"fcc", PIXFUSE_MATRIX_FCC},
-                                       {"smpte240m", PIXFUSE_MATRIX_SMPTE240M},
-                                       {"bt2020", PIXFUSE_MATRIX_BT2020_NCL},
-                                       {"bt2020c", PIXFUSE_MATRIX_BT2020_CL},
-                                       {"ycgco", PIXFUSE_MATRIX_YCGCO}})
-        add(name, bgra, std::string("scale_cuda=format=p010:out_color_matrix=") + name, SET(c.dst.matrix = matrix));
+    for (const auto &named : {std::pair{"bt601", PIXFUSE_MATRIX_BT601},
+                              {"fcc", PIXFUSE_MATRIX_FCC},
+                              {"smpte240m", PIXFUSE_MATRIX_SMPTE240M},
+                              {"bt2020", PIXFUSE_MATRIX_BT2020_NCL},
+                              {"bt2020c", PIXFUSE_MATRIX_BT2020_CL},
+                              {"ycgco", PIXFUSE_MATRIX_YCGCO}})
+        add(named.first, bgra, std::string("scale_cuda=format=p010:out_color_matrix=") + named.first,
+            SET(c.dst.matrix = named.second));
     add("in_color_matrix", nv12, "scale_cuda=format=bgra:in_color_matrix=bt709",
         SET(c.src.matrix = PIXFUSE_MATRIX_BT709), {}, [](AVFrame &frame) { frame.colorspace = AVCOL_SPC_ICTCP; });
     add("in_range", nv12, "scale_cuda=format=bgra:in_range=pc", SET(c.src.range = PIXFUSE_RANGE_FULL));
     add("out_range", nv12, "scale_cuda=out_range=full", SET(c.dst.range = PIXFUSE_RANGE_FULL));
 
-    for (const auto &[name, loc] : {std::pair{"center", PIXFUSE_CHROMA_CENTER},
-                                    {"topleft", PIXFUSE_CHROMA_TOPLEFT},
-                                    {"top", PIXFUSE_CHROMA_TOP},
-                                    {"bottomleft", PIXFUSE_CHROMA_BOTTOMLEFT},
-                                    {"bottom", PIXFUSE_CHROMA_BOTTOM}})
-        add(name, nv12, std::string("scale_cuda=out_chroma_loc=") + name, SET(c.dst.chroma_loc = loc));
+    for (const auto &named : {std::pair{"center", PIXFUSE_CHROMA_CENTER},
+                              {"topleft", PIXFUSE_CHROMA_TOPLEFT},
+                              {"top", PIXFUSE_CHROMA_TOP},
+                              {"bottomleft", PIXFUSE_CHROMA_BOTTOMLEFT},
+                              {"bottom", PIXFUSE_CHROMA_BOTTOM}})
+        add(named.first, nv12, std::string("scale_cuda=out_chroma_loc=") + named.first,
+            SET(c.dst.chroma_loc = named.second));
     add("in_chroma_loc", nv12, "scale_cuda=format=bgra:in_chroma_loc=top", SET(c.src.chroma_loc = PIXFUSE_CHROMA_TOP));
 
-    for (const auto &[name, transfer] : {std::pair{"srgb", PIXFUSE_TRANSFER_SRGB},
-                                         {"gamma22", PIXFUSE_TRANSFER_GAMMA22},
-                                         {"gamma28", PIXFUSE_TRANSFER_GAMMA28},
-                                         {"linear", PIXFUSE_TRANSFER_LINEAR},
-                                         {"smpte2084", PIXFUSE_TRANSFER_PQ},
-                                         {"arib-std-b67", PIXFUSE_TRANSFER_HLG}})
-        add(name, p010, std::string("scale_cuda=in_transfer=bt709:out_transfer=") + name,
-            SET(c.dst.transfer = transfer), SET(c.src.transfer = PIXFUSE_TRANSFER_BT1886));
-    for (const auto &[name, primaries] : {std::pair{"bt470bg", PIXFUSE_PRIMARIES_BT601_625},
-                                          {"smpte170m", PIXFUSE_PRIMARIES_BT601_525},
-                                          {"smpte431", PIXFUSE_PRIMARIES_DCI_P3},
-                                          {"smpte432", PIXFUSE_PRIMARIES_DISPLAY_P3}})
-        add(name, p010, std::string("scale_cuda=in_primaries=bt709:out_primaries=") + name,
-            SET(c.dst.primaries = primaries), SET(c.src.primaries = PIXFUSE_PRIMARIES_BT709));
+    for (const auto &named : {std::pair{"srgb", PIXFUSE_TRANSFER_SRGB},
+                              {"gamma22", PIXFUSE_TRANSFER_GAMMA22},
+                              {"gamma28", PIXFUSE_TRANSFER_GAMMA28},
+                              {"linear", PIXFUSE_TRANSFER_LINEAR},
+                              {"smpte2084", PIXFUSE_TRANSFER_PQ},
+                              {"arib-std-b67", PIXFUSE_TRANSFER_HLG}})
+        add(named.first, p010, std::string("scale_cuda=in_transfer=bt709:out_transfer=") + named.first,
+            SET(c.dst.transfer = named.second), SET(c.src.transfer = PIXFUSE_TRANSFER_BT1886));
+    for (const auto &named : {std::pair{"bt470bg", PIXFUSE_PRIMARIES_BT601_625},
+                              {"smpte170m", PIXFUSE_PRIMARIES_BT601_525},
+                              {"smpte431", PIXFUSE_PRIMARIES_DCI_P3},
+                              {"smpte432", PIXFUSE_PRIMARIES_DISPLAY_P3}})
+        add(named.first, p010, std::string("scale_cuda=in_primaries=bt709:out_primaries=") + named.first,
+            SET(c.dst.primaries = named.second), SET(c.src.primaries = PIXFUSE_PRIMARIES_BT709));
 }
 
 void add_tone_mapping()
@@ -138,11 +140,11 @@ void add_tone_mapping()
     const Change mapped = SET(from_hdr10(c), to_bt709(c));
 
     add("hdr10_tags", p010, sdr, to_bt709, from_hdr10, tag_hdr10);
-    for (const auto &[name, curve] : {std::pair{"hable", PIXFUSE_TONEMAP_HABLE},
-                                      {"mobius", PIXFUSE_TONEMAP_MOBIUS},
-                                      {"reinhard", PIXFUSE_TONEMAP_REINHARD},
-                                      {"clip", PIXFUSE_TONEMAP_CLIP}})
-        add(name, p010, sdr + ":tonemap=" + name, SET(c.tonemap = curve), mapped, tag_hdr10);
+    for (const auto &named : {std::pair{"hable", PIXFUSE_TONEMAP_HABLE},
+                              {"mobius", PIXFUSE_TONEMAP_MOBIUS},
+                              {"reinhard", PIXFUSE_TONEMAP_REINHARD},
+                              {"clip", PIXFUSE_TONEMAP_CLIP}})
+        add(named.first, p010, sdr + ":tonemap=" + named.first, SET(c.tonemap = named.second), mapped, tag_hdr10);
     add("peak_option_first", p010, sdr + ":peak=600", SET(c.peak = 600), mapped, hdr10_with(2000, 4000));
     add("peak_of_content_next", p010, sdr, SET(c.peak = 2000), mapped, hdr10_with(2000, 4000));
     add("peak_of_display_last", p010, sdr, SET(c.peak = 4000), mapped, hdr10_with(0, 4000));
