@@ -1,7 +1,8 @@
 // Each driver call and each host allocation fails in turn, from the filter's start to its last frame.
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
-#include <cstddef>
 #include <cstdlib>
 #include <new>
 #include <utility>
@@ -14,7 +15,18 @@ namespace {
 thread_local long allocations_left = 0;
 int (*driver_is_busy)() = nullptr;
 
-bool allocation_fails() { return allocations_left > 0 && !driver_is_busy() && --allocations_left == 0; }
+// Of operator new, since FFmpeg last allocated.
+thread_local unsigned long library_allocations = 0;
+
+// Every allocation of the filter and of FFmpeg counts. Loading a kernel takes libpixfuse thousands, which tests/unit
+// fails one by one, so here only its 1st, 2nd, 4th and so on in a row do.
+bool allocation_fails(bool by_library)
+{
+    if (allocations_left <= 0 || driver_is_busy())
+        return false;
+    library_allocations = by_library ? library_allocations + 1 : 0;
+    return (!by_library || std::has_single_bit(library_allocations)) && --allocations_left == 0;
+}
 
 template <class Function>
 Function *next(const char *name)
@@ -28,27 +40,24 @@ Function *next(const char *name)
 extern "C" int posix_memalign(void **memory, size_t alignment, size_t size) noexcept
 {
     static auto *real = next<int(void **, size_t, size_t)>("posix_memalign");
-    return allocation_fails() ? ENOMEM : real(memory, alignment, size);
+    return allocation_fails(false) ? ENOMEM : real(memory, alignment, size);
 }
 
 extern "C" void *realloc(void *memory, size_t size) noexcept
 {
     static auto *real = next<void *(void *, size_t)>("realloc");
-    return allocation_fails() ? nullptr : real(memory, size);
-}
-
-void *operator new(size_t size)
-{
-    void *memory = nullptr;
-    if (posix_memalign(&memory, alignof(std::max_align_t), size))
-        throw std::bad_alloc();
-    return memory;
+    return allocation_fails(false) ? nullptr : real(memory, size);
 }
 
 void *operator new(size_t size, const std::nothrow_t & /*tag*/) noexcept
 {
-    void *memory = nullptr;
-    return posix_memalign(&memory, alignof(std::max_align_t), size) ? nullptr : memory;
+    return allocation_fails(true) ? nullptr : std::malloc(std::max(size, size_t{1}));
+}
+
+void *operator new(size_t size)
+{
+    void *memory = operator new(size, std::nothrow);
+    return memory ? memory : throw std::bad_alloc();
 }
 
 void operator delete(void *memory) noexcept { std::free(memory); }
@@ -147,7 +156,7 @@ bool fail_allocation(Attempt &attempt, int n)
 {
     driver_is_busy = reinterpret_cast<int (*)()>(pixfuse::test::driver_symbol("pixfuse_emulator_busy"));
     const Log quiet;
-    const int status = attempt.run([n] { allocations_left = n; });
+    const int status = attempt.run([n] { allocations_left = n, library_allocations = 0; });
     const bool failed = std::exchange(allocations_left, 0) == 0;
     check(failed || status >= 0, "it fails when no allocation does");
     return failed;
