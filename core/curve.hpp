@@ -13,7 +13,10 @@ namespace pixfuse {
 gpu::Curve add_curve(Tables &tables, const std::function<double(double)> &f, int octaves, double high,
                      int segment_bits);
 
-// The same with 16 lines an octave, which follow an encoding curve to within 1.3e-4.
-gpu::Curve add_coarse_curve(Tables &tables, const std::function<double(double)> &f, int octaves, double high);
+// The fewest segment bits, 3 to 7, with which that curve is within `tolerance` of f, relatively.
+int segment_bits_for(const std::function<double(double)> &f, int octaves, double high, double tolerance);
+
+// As add_curve up to 1, with 8 lines an octave, which follow an SDR encoding curve to within 2.2e-4.
+gpu::Curve add_coarse_curve(Tables &tables, const std::function<double(double)> &f, int octaves);
 
 } // namespace pixfuse

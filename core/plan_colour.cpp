@@ -48,6 +48,11 @@ Affine after_decoding(const Conversion &conversion)
                                         : encode_output(conversion) * rgb_to_yuv(c.dst.matrix) * to_rgb;
 }
 
+gpu::Mixing mixing_from_rgb(const Format &dst)
+{
+    return dst.is_rgb() ? gpu::per_channel : dst.sub_x ? gpu::differences : gpu::full_matrix;
+}
+
 gpu::Mixing mixing_of(const Conversion &conversion)
 {
     if (conversion.config.depth)
@@ -56,11 +61,12 @@ gpu::Mixing mixing_of(const Conversion &conversion)
         return gpu::no_arithmetic;
     if (conversion.linearises || !conversion.mixes)
         return gpu::per_channel;
-    if (!conversion.src.is_rgb())
-        return gpu::full_matrix;
-    if (needs_light(conversion) || conversion.dst.is_rgb())
-        return gpu::per_channel;
-    return conversion.dst.sub_x ? gpu::differences : gpu::full_matrix;
+    if (conversion.src.is_rgb())
+        return needs_light(conversion) ? gpu::per_channel : mixing_from_rgb(conversion.dst);
+    const pixfuse_matrix matrix = conversion.config.src.matrix;
+    const bool is_ycbcr =
+        conversion.src.model == Model::yuv && matrix != PIXFUSE_MATRIX_YCGCO && matrix != PIXFUSE_MATRIX_BT2020_CL;
+    return is_ycbcr && (needs_light(conversion) || conversion.dst.is_rgb()) ? gpu::sparse_matrix : gpu::full_matrix;
 }
 
 void copy_matrix(float (*to)[3], const Affine &affine)
@@ -92,8 +98,15 @@ bool is_bounded(const pixfuse_desc &dst)
 constexpr int signal_octaves = 24;
 constexpr int light_octaves = 72;
 
-void plan_tone(Blueprint &blueprint, const pixfuse_config &c)
+// Whether the output is coarse enough for cheaper curves, whose error is then under a tenth of a code.
+bool is_shallow(const Conversion &conversion)
 {
+    return conversion.dst.depth() <= 10 && !is_constant_luminance(conversion, conversion.config.dst);
+}
+
+void plan_tone(Blueprint &blueprint, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
     const double target = peak_of(c.dst.transfer);
     const double peak = c.tonemap == PIXFUSE_TONEMAP_CLIP ? target : std::max(c.peak / reference_white_nits, target);
     const pixfuse_tonemap tonemap = peak > target ? c.tonemap : PIXFUSE_TONEMAP_CLIP;
@@ -102,7 +115,15 @@ void plan_tone(Blueprint &blueprint, const pixfuse_config &c)
         return tone_curve(tonemap, light, peak, target) / light;
     };
     // A power of two times the peak puts the curve's corner between two segments.
-    blueprint.params.light.tone_gain = add_curve(blueprint.tables, gain, 16 + signal_octaves, 0x1p16 * peak, 5);
+    const double high = 0x1p16 * peak;
+    // Lookups are faster the fewer segments they spread over, so the table is as coarse as it may be, and all light
+    // below the knee takes one segment.
+    int octaves = 16 + signal_octaves;
+    while (gain(std::ldexp(high, 1 - octaves)) == gain(0))
+        octaves--;
+    const int bits = segment_bits_for(gain, octaves, high, is_shallow(conversion) ? 1e-4 : 1e-5);
+    blueprint.params.light.tone_gain = add_curve(blueprint.tables, gain, octaves, high, bits);
+    blueprint.params.light.tone_floor = float(std::ldexp(high, -octaves));
 }
 
 void plan_light(Blueprint &blueprint, const Conversion &conversion)
@@ -137,20 +158,20 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
     if (k.from_hlg)
         light.display_gain = add_curve(tables, hlg_display_gain, light_octaves, 2, 3);
     if (k.tone)
-        plan_tone(blueprint, c);
+        plan_tone(blueprint, conversion);
     if (k.to_hlg)
         light.scene_gain = add_curve(tables, hlg_scene_gain, light_octaves, 4 * hlg_peak, 3);
-    if (k.encode) {
-        const auto encode = [&](double value) { return encode_transfer(to, value); };
-        const double high = to == PIXFUSE_TRANSFER_PQ ? pq_peak : 1;
-        k.coarse = conversion.dst.depth() <= 10 && !k.to_constant_luminance && high == 1 && !k.to_hlg;
-        light.encode = k.coarse ? add_coarse_curve(tables, encode, light_octaves, high)
-                                : add_curve(tables, encode, light_octaves, high, 3);
-    }
+    const auto encode = [&](double value) { return encode_transfer(to, value); };
+    k.coarse = k.encode && is_shallow(conversion) && peak_of(to) == 1;
+    if (k.coarse)
+        light.encode = add_coarse_curve(tables, encode, light_octaves);
+    else if (k.encode)
+        light.encode = add_curve(tables, encode, light_octaves, to == PIXFUSE_TRANSFER_PQ ? pq_peak : 1, 3);
 
     copy_matrix(light.primaries, convert_primaries(c.src.primaries, c.dst.primaries));
     const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];
     std::copy(luminance.begin(), luminance.end(), light.luminance);
+    k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(conversion.dst);
     blueprint.params.last = transform_of(encode_output(conversion) * rgb_to_yuv(c.dst.matrix), 1);
 }
 

@@ -192,6 +192,16 @@ bool choose_tile(Blueprint &blueprint, const Conversion &conversion, const std::
     return last && try_tile(*last);
 }
 
+int register_limit(const Conversion &conversion, const gpu::Constants &k)
+{
+    const bool mild = std::max(k.group[0].across_steps, k.group[1].across_steps) <= 2 && conversion.src.sub_y &&
+                      conversion.dst.sub_y && !conversion.reads(alpha_channel);
+    if (mild && k.colour.light)
+        return tuning::matrix_registers_with_curves;
+    const bool lean = mild && k.digits == 2 && !conversion.mixes && !conversion.fills && conversion.src.depth() == 8;
+    return lean ? tuning::lean_matrix_registers : tuning::matrix_registers;
+}
+
 // ---- Tables ----
 
 // Most ratios repeat their weights every few outputs, and equal fragments are stored once.
@@ -323,11 +333,7 @@ std::optional<Blueprint> plan_matrix(const Conversion &conversion)
             units[c] = group.unit * (conversion.premultiplies && c != alpha_channel ? 255 : group.code);
         }
         plan_colour(blueprint, conversion, units);
-        const gpu::Group *loops = blueprint.constants.group;
-        if (digits == 2 && !conversion.mixes && !conversion.fills && conversion.src.depth() == 8 &&
-            conversion.src.sub_y && conversion.dst.sub_y && !conversion.reads(alpha_channel) &&
-            std::max(loops[0].across_steps, loops[1].across_steps) <= 2)
-            blueprint.most_registers = tuning::light_matrix_registers;
+        blueprint.most_registers = register_limit(conversion, blueprint.constants);
         for (int g = 0; g < group_count; g++)
             add_tables(blueprint, g, groups[g]);
         return blueprint;

@@ -22,6 +22,7 @@ Blueprint plan_conversion(const Conversion &conversion, int compute_capability)
         const std::string route = compute_capability < 75 ? "dp4a" : "sm75";
         blueprint.kernel += " (" + route + ")";
         blueprint.module += "_" + route;
+        blueprint.most_registers = 0; // the limits suit one instruction a product
     }
     return blueprint;
 }

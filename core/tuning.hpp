@@ -17,8 +17,8 @@ constexpr Tile convert_with_halo_rows{16, 16, 256};
 
 // A block needs a warp for each 16 columns, and a thread for each unit.
 constexpr Tile matrix[] = {
-    {8, 16, 128, 2000}, {8, 32, 256, 450}, {8, 16, 128, 900}, {8, 16, 256, 330}, {8, 8, 128, 900},
-    {8, 8, 256, 130},   {8, 4, 128, 900},  {8, 4, 256, 66},   {4, 4, 256, 66},   {4, 2, 256},
+    {8, 16, 128, 2000}, {8, 32, 256, 450}, {8, 16, 128, 900}, {8, 16, 256, 330}, {8, 8, 128, 900}, {8, 8, 256, 130},
+    {4, 8, 128, 400},   {4, 8, 256, 66},   {8, 4, 256, 66},   {4, 4, 256, 66},   {4, 2, 256},
 };
 constexpr Tile matrix_transposed[] = {{16, 8, 128, 330}, {16, 4, 128, 66}, {16, 2, 128}};
 
@@ -26,9 +26,13 @@ constexpr Tile matrix_transposed[] = {{16, 8, 128, 330}, {16, 4, 128, 66}, {16, 
 constexpr Tile tile[] = {{8, 8, 256, 264}, {8, 4, 256, 264}, {4, 4, 256, 264},
                          {2, 4, 256, 264}, {2, 2, 256, 264}, {1, 1, 256}};
 
-// 8-bit 4:2:0 at mild ratios needs 60 to 66 registers, and one more than this costs a quarter of the chip's warps.
-// Heavier plans would spill.
-constexpr int light_matrix_registers = 64;
+// Limits on registers, each the last at which one more block fits on a multiprocessor.
+constexpr int convert_registers_with_curves = 80;
+// 8-bit 4:2:0 at mild ratios needs 60 to 66.
+constexpr int lean_matrix_registers = 64;
+constexpr int matrix_registers_with_curves = 96;
+// Left alone, the driver holds all of a wide kernel's weights in registers. Spilling some is up to twice as fast.
+constexpr int matrix_registers = 128;
 
 // Sums of more terms than this are compensated in the tile kernel.
 constexpr int plain_sum_taps = 64;

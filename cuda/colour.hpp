@@ -128,8 +128,6 @@ DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p)
                    [&](Pixel &pixel) { multiply(pixel, evaluate(p.light.display_gain, bt2020_luminance(pixel))); });
 }
 
-DEVICE float lowest_channel(const Pixel &pixel) { return min(min(pixel.c[0], pixel.c[1]), pixel.c[2]); }
-
 DEVICE void bring_into_gamut(Unit &unit, const Params &p)
 {
     // Most units lie wholly inside, and their sign bits say so.
@@ -142,13 +140,13 @@ DEVICE void bring_into_gamut(Unit &unit, const Params &p)
     if (int(signs) >= 0)
         return;
     each_pixel(unit, [&](Pixel &pixel) {
-        const float lowest = lowest_channel(pixel);
+        // A colour inside gets a gain of 1 to within an ulp or two, which is cheaper than choosing.
+        const float lowest = min(min(pixel.c[0], pixel.c[1]), min(pixel.c[2], -0x1p-100F));
         const float luminance = max(dot(p.light.luminance, pixel), 0.0F);
-        const float gain = luminance * reciprocal(max(luminance - lowest, 0x1p-100F));
+        const float gain = luminance * reciprocal(luminance - lowest);
         UNROLL
         for (int c = 0; c < 3; c++)
-            if (lowest < 0)
-                pixel.c[c] = (pixel.c[c] - lowest) * gain;
+            pixel.c[c] = (pixel.c[c] - lowest) * gain;
     });
 }
 
@@ -163,7 +161,7 @@ DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
         bring_into_gamut(unit, p);
     if (colour.tone)
         each_pixel(unit, [&](Pixel &pixel) {
-            const float brightest = max(max(pixel.c[0], pixel.c[1]), pixel.c[2]);
+            const float brightest = max(max(pixel.c[0], pixel.c[1]), max(pixel.c[2], p.light.tone_floor));
             multiply(pixel, evaluate(p.light.tone_gain, brightest));
         });
     if (colour.to_hlg)
@@ -202,6 +200,28 @@ DEVICE void unpack_metres(Pixel &pixel, bool three_planes)
     pixel.c[0] = (three_planes ? float(depth) : pixel.c[0]) / 1000.0F;
 }
 
+DEVICE void mix(Unit &unit, Mixing mixing, const Transform &t, int inputs)
+{
+    if (mixing == per_channel)
+        each_pixel(unit, [&](Pixel &pixel) { scale_channels(pixel, t, inputs); });
+    if (mixing == full_matrix)
+        each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, t, inputs); });
+    if (mixing == sparse_matrix)
+        each_pixel(unit, [&](Pixel &pixel) {
+            const Pixel yuv = pixel;
+            mix_channels(pixel, t);
+            pixel.c[0] = fma(t.m[0][2], yuv.c[2], fma(t.m[0][0], yuv.c[0], t.offset[0]));
+            pixel.c[2] = fma(t.m[2][1], yuv.c[1], fma(t.m[2][0], yuv.c[0], t.offset[2]));
+        });
+    if (mixing == differences)
+        each_pixel(unit, [&](Pixel &pixel) {
+            const Pixel rgb = pixel;
+            mix_channels(pixel, t);
+            pixel.c[1] = rgb.c[0] - rgb.c[1];
+            pixel.c[2] = rgb.c[2] - rgb.c[1];
+        });
+}
+
 // Grey has no chroma, so the weights of R, G and B in U and V sum to zero, and G's drops out.
 DEVICE void differences_to_chroma(Unit &unit, const Transform &t)
 {
@@ -217,17 +237,7 @@ DEVICE void differences_to_chroma(Unit &unit, const Transform &t)
 DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p)
 {
     const Colour &colour = k.colour;
-    if (colour.mixing == per_channel)
-        each_pixel(unit, [&](Pixel &pixel) { scale_channels(pixel, p.main, colour.inputs); });
-    if (colour.mixing == full_matrix)
-        each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, p.main, colour.inputs); });
-    if (colour.mixing == differences)
-        each_pixel(unit, [&](Pixel &pixel) {
-            const Pixel rgb = pixel;
-            mix_channels(pixel, p.main);
-            pixel.c[1] = rgb.c[0] - rgb.c[1];
-            pixel.c[2] = rgb.c[2] - rgb.c[1];
-        });
+    mix(unit, colour.mixing, p.main, colour.inputs);
     if (!(colour.inputs & 8))
         each_pixel(unit, [&](Pixel &pixel) { pixel.c[3] = 1; });
     else if (colour.mixing != no_arithmetic)
@@ -241,7 +251,7 @@ DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p)
         if (!colour.linearise)
             decode_light(unit, colour, p);
         encode_light(unit, colour, p);
-        each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, p.last); });
+        mix(unit, colour.last_mixing, p.last, 7);
     }
 }
 

@@ -26,13 +26,26 @@ DEVICE void repeat_edges(Unit &unit, const Constants &k, const Picture &picture,
     }
 }
 
+// Lookups in curves are the slow part of a plan that has them, and near pixels share cache lines. So there each warp
+// takes a patch of 16 by 2 units, and otherwise a row, which suits the picture's own loads best.
+DEVICE Seat seat_of(const Constants &k, const Field &field, int thread)
+{
+    if (!k.colour.light)
+        return seat_in_order(k, field, thread);
+    const u32 lane = u32(thread) % warp_size;
+    const u32 patches = k.units_x / 16;
+    const u32 warp = u32(thread) / warp_size;
+    return take_seat(k, field, int(warp % patches * 16 + lane / 8 * 4 + lane % 4),
+                     int(warp / patches * 2 + lane / 4 % 2), true);
+}
+
 DEVICE void convert(const Constants &k, const Params &p)
 {
     const Field &field = own_field(k, p);
     PerThread<Unit> units;
     PerThread<Seat> seats;
     each_thread([&](int thread) {
-        const Seat seat = seats[thread] = seat_in_order(k, field, thread);
+        const Seat seat = seats[thread] = seat_of(k, field, thread);
         if (seat.active) {
             units[thread] = read_unit<0>(k, p, field, seat.x, seat.y);
             repeat_edges(units[thread], k, field.dst, seat);

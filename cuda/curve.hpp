@@ -24,9 +24,10 @@ DEVICE float evaluate_unscaled(const Curve &curve, float x)
 
 DEVICE float evaluate(const Curve &curve, float x) { return evaluate_unscaled(curve, x * curve.scale); }
 
+// For a table of lines, whose scale is always 1.
 DEVICE float evaluate_coarse(const Curve &curve, float x)
 {
-    const float fraction = saturate(x * curve.scale);
+    const float fraction = saturate(x);
     const Words<2> line = segment_at<2>(curve, fraction);
     return fma(as_float(line[1]), fraction, as_float(line[0]));
 }

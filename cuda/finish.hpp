@@ -164,6 +164,8 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
             halve_rows(unit, k, field, seat);
         if (k.colour.mixing == differences)
             differences_to_chroma(unit, p.main);
+        if (k.colour.last_mixing == differences)
+            differences_to_chroma(unit, p.last);
         write_unit(unit, k, p, field, seat.x, seat.y);
     });
 }

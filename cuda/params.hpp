@@ -58,18 +58,19 @@ enum Mixing : int {
     no_arithmetic,
     per_channel,
     full_matrix,
-    differences, // from RGB: luma, R - G and B - G, which become chroma once there are fewer of them
+    sparse_matrix, // from YCbCr to RGB, where R has no part of U, and B none of V
+    differences,   // from RGB: luma, R - G and B - G, which become chroma once there are fewer of them
     pack_depth,
     unpack_depth,
 };
 
 struct Colour {
-    Mixing mixing;
-    int inputs;      // a bit for each channel that has values
-    int premultiply; // while resampling
-    int linearise;   // before resampling
-    int light;       // the steps below, and then Params::last
-    int coarse;      // encoding interpolates linearly
+    Mixing mixing, last_mixing; // for Params::main and Params::last
+    int inputs;                 // a bit for each channel that has values
+    int premultiply;            // while resampling
+    int linearise;              // before resampling
+    int light;                  // the steps below, and then Params::last
+    int coarse;                 // encoding interpolates linearly
     int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
 };
 
@@ -139,6 +140,7 @@ struct Curve {
 
 struct Light {
     Curve from_camera, decode, display_gain, tone_gain, scene_gain, encode, to_camera;
+    float tone_floor; // the gain is the same for all light below this
     float primaries[3][3];
     float luminance[3];
 };
