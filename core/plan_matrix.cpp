@@ -194,8 +194,10 @@ bool choose_tile(Blueprint &blueprint, const Conversion &conversion, const std::
 
 int register_limit(const Conversion &conversion, const gpu::Constants &k)
 {
-    const bool mild = std::max(k.group[0].across_steps, k.group[1].across_steps) <= 2 && conversion.src.sub_y &&
-                      conversion.dst.sub_y && !conversion.reads(alpha_channel);
+    const int steps = std::max(k.group[0].across_steps, k.group[1].across_steps);
+    if (steps > tuning::most_limited_steps)
+        return 0;
+    const bool mild = steps <= 2 && conversion.src.sub_y && conversion.dst.sub_y && !conversion.reads(alpha_channel);
     if (mild && k.colour.light)
         return tuning::matrix_registers_with_curves;
     const bool lean = mild && k.digits == 2 && !conversion.mixes && !conversion.fills && conversion.src.depth() == 8;

@@ -33,6 +33,7 @@ constexpr int lean_matrix_registers = 64;
 constexpr int matrix_registers_with_curves = 96;
 // Left alone, the driver holds all of a wide kernel's weights in registers. Spilling some is up to twice as fast.
 constexpr int matrix_registers = 128;
+constexpr int most_limited_steps = 8; // past this, too much would spill
 
 // Sums of more terms than this are compensated in the tile kernel.
 constexpr int plain_sum_taps = 64;

@@ -33,7 +33,7 @@ DEVICE void load_mosaic_row(float *sites, const Layout &layout, const Picture &p
     const auto into = [&](int first) { return [&words, first](int i, u32 word) { words[first + i] = word; }; };
     load_words<4>(at, bytes, left, layout.aligned, into(1));
     if (unit_x > 0)
-        load_words<1>(at - 4, 4, 4, layout.aligned, into(0));
+        load_words<1>(at - 4, 4, left + 4, layout.aligned, into(0));
     if (left > bytes)
         load_words<1>(at + bytes, 4, left - bytes, layout.aligned, into(5));
 

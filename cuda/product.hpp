@@ -19,22 +19,23 @@ using WideOperand = PerLane<Words<4>>;
 using NarrowOperand = PerLane<Words<2>>;
 
 template <bool SignedA, bool SignedB>
-DEVICE_CALLED Sums product_by_dots(Sums c, const WideOperand a, const NarrowOperand b)
+DEVICE void product_by_dots(Sums &c, const WideOperand &a, const NarrowOperand &b)
 {
     each_lane([&](int lane) {
-        UNROLL
-        for (int part = 0; part < 8; part++) {
-            const int half = part / 4;
-            const int row_lane = (lane & ~3) + part % 4;
-            const int column_lane = lane % 4 * 8 + part % 4;
-            const u32 rows[2] = {from_lane<4>(a, 2 * half, row_lane), from_lane<4>(a, 2 * half + 1, row_lane)};
-            const u32 columns[2] = {from_lane<2>(b, half, column_lane), from_lane<2>(b, half, column_lane + 4)};
+        ROLLED
+        for (int t = 0; t < 4; t++) {
+            const int row_lane = (lane & ~3) + t;
+            const int column_lane = lane % 4 * 8 + t;
             UNROLL
-            for (int i = 0; i < 4; i++)
-                c[lane][i] = dot_bytes<SignedA, SignedB>(rows[i / 2], columns[i % 2], c[lane][i]);
+            for (int half = 0; half < 2; half++) {
+                const u32 rows[2] = {from_lane<4>(a, 2 * half, row_lane), from_lane<4>(a, 2 * half + 1, row_lane)};
+                const u32 columns[2] = {from_lane<2>(b, half, column_lane), from_lane<2>(b, half, column_lane + 4)};
+                UNROLL
+                for (int i = 0; i < 4; i++)
+                    c[lane][i] = dot_bytes<SignedA, SignedB>(rows[i / 2], columns[i % 2], c[lane][i]);
+            }
         }
     });
-    return c;
 }
 
 template <bool SignedA, bool SignedB>
@@ -43,7 +44,7 @@ DEVICE void product(Sums &c, const WideOperand &a, const NarrowOperand &b)
     if (TENSOR_CORES)
         tensor_product<SignedA, SignedB>(c, a, b);
     else
-        c = product_by_dots<SignedA, SignedB>(c, a, b);
+        product_by_dots<SignedA, SignedB>(c, a, b);
 }
 
 } // namespace pixfuse::gpu

@@ -4,7 +4,6 @@
 #include "cuda/types.hpp"
 
 #define DEVICE __attribute__((device)) __attribute__((always_inline)) inline
-#define DEVICE_CALLED __attribute__((device)) __attribute__((noinline)) inline
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 

@@ -62,11 +62,20 @@ DEVICE void load_words(const u8 *at, int bytes, int left, bool aligned, Put put)
         return;
     }
     const int skew = int(reinterpret_cast<u64>(at) % 4);
-    const int end = skew + min(bytes, left);
-    u32 low = load<1>(at - skew)[0];
+    const int end = skew + left;
+    // A word that the row ends within is put together from bytes, since the allocation may end there too.
+    u32 tail = 0;
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        if (i < end % 4 && left < bytes + 3)
+            tail |= load_u8(at + left - end % 4 + i) << 8 * i;
+    const auto word = [&](int i) {
+        return 4 * i + 4 <= end && 4 * i < skew + bytes ? load<1>(at - skew + 4 * i)[0] : tail;
+    };
+    u32 low = word(0);
     UNROLL
     for (int i = 1; i <= MaxWords; i++) {
-        const u32 high = 4 * i <= bytes && 4 * i < end ? load<1>(at - skew + 4 * i)[0] : 0;
+        const u32 high = 4 * i <= bytes ? word(i) : 0;
         put(i - 1, funnel_shift(low, high, 8 * skew));
         low = high;
     }

@@ -13,7 +13,6 @@
 #include "emulator/machine.hpp"
 
 #define DEVICE inline
-#define DEVICE_CALLED inline
 #define UNROLL
 #define ROLLED
 

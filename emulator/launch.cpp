@@ -22,7 +22,7 @@ struct Range {
 // What a launch has touched so far. Holding it keeps it alive, as the driver would by waiting before it frees.
 struct Launch {
     Handle context = 0;
-    std::vector<Range> readable, writable;
+    std::vector<Range> ranges;
     std::vector<std::shared_ptr<Allocation>> allocations;
     std::map<Handle, std::shared_ptr<Array>> surfaces;
 };
@@ -54,8 +54,7 @@ struct Running {
     const auto begin = allocation ? std::bit_cast<std::uintptr_t>(allocation->bytes.get()) : 0;
     if (ours) {
         launch->allocations.push_back(allocation);
-        launch->readable.push_back({begin, (allocation->size + 3) / 4 * 4});
-        launch->writable.push_back({begin, allocation->size});
+        launch->ranges.push_back({begin, allocation->size});
         if (ranges.back().holds(address, bytes))
             return;
     }
@@ -102,9 +101,9 @@ void fault(const char *what)
     throw Failure{Code::illegal_address, text.str()};
 }
 
-void check_read(const void *address, std::size_t bytes) { check(launch->readable, "read", address, bytes); }
+void check_read(const void *address, std::size_t bytes) { check(launch->ranges, "read", address, bytes); }
 
-void check_write(const void *address, std::size_t bytes) { check(launch->writable, "write", address, bytes); }
+void check_write(const void *address, std::size_t bytes) { check(launch->ranges, "write", address, bytes); }
 
 std::uint32_t &surface_word(std::uint64_t surface, int x_bytes, int y)
 {

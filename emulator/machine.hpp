@@ -25,7 +25,7 @@ Kernel find_kernel(std::string_view name);
 
 // Provided by the driver's side. Each throws on a fault, which fails the launch as it would on a GPU.
 [[noreturn]] void fault(const char *what);
-void check_read(const void *address, std::size_t bytes); // may pass an allocation's end within an aligned 4-byte word
+void check_read(const void *address, std::size_t bytes);
 void check_write(const void *address, std::size_t bytes);
 std::uint32_t &surface_word(std::uint64_t surface, int x_bytes, int y);
 
