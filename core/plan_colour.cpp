@@ -252,6 +252,9 @@ void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::
     if (needs_light(conversion))
         plan_light(blueprint, conversion);
     plan_output_values(blueprint, conversion);
+    if (blueprint.constants.writer.dither)
+        for (float &offset : (k.light ? params.last : params.main).offset)
+            offset = float(offset - gpu::dither_bias / largest_code(conversion.dst));
 }
 
 } // namespace pixfuse

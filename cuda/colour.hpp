@@ -36,6 +36,12 @@ DEVICE float dot(const float *weights, const Pixel &pixel)
     return fma(weights[2], pixel.c[2], fma(weights[1], pixel.c[1], weights[0] * pixel.c[0]));
 }
 
+// For weights that sum to one. Several of these on one pixel share their differences, and grey stays exact.
+DEVICE float weighted_mean(const float *weights, const Pixel &pixel)
+{
+    return fma(weights[2], pixel.c[2] - pixel.c[1], fma(weights[0], pixel.c[0] - pixel.c[1], pixel.c[1]));
+}
+
 // Channels that are not among `inputs` count as zero.
 DEVICE void scale_channels(Pixel &pixel, const Transform &t, int inputs)
 {
@@ -154,8 +160,10 @@ DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
 {
     if (colour.primaries)
         each_pixel(unit, [&](Pixel &pixel) {
-            const auto &m = p.light.primaries;
-            pixel = {{dot(m[0], pixel), dot(m[1], pixel), dot(m[2], pixel), pixel.c[3]}};
+            const Pixel in = pixel;
+            UNROLL
+            for (int c = 0; c < 3; c++)
+                pixel.c[c] = weighted_mean(p.light.primaries[c], in);
         });
     if (colour.gamut)
         bring_into_gamut(unit, p);

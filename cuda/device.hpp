@@ -21,15 +21,4 @@ DEVICE T clamp(T value, T low, T high)
     return min(max(value, low), high);
 }
 
-// 1 / x to within an ulp or two for normal x > 0, by Newton's method. The hardware's estimate is not portable, and its
-// exact division is a subroutine.
-DEVICE float reciprocal(float x)
-{
-    float r = as_float(0x7ef311c7 - as_bits(x));
-    UNROLL
-    for (int i = 0; i < 3; i++)
-        r = fma(fma(-x, r, 1.0F), r, r);
-    return r;
-}
-
 } // namespace pixfuse::gpu

@@ -22,6 +22,8 @@ constexpr float red_above = 0.9936F;
 // What one code of a Bayer site is worth to the demosaic, which reads it as the top bits of a 24-bit denormal.
 constexpr double site_unit(int bits) { return bits == 8 ? 0x1p-133 : 0x1p-141; }
 
+constexpr double dither_bias = 1.5 - 0.5 / 64; // in codes
+
 // ---- Constants. Every member is an int ----
 
 enum SampleKind : int { integer_samples, float_samples, rgb210_samples };

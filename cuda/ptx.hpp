@@ -240,6 +240,13 @@ DEVICE u32 as_bits(float value) { return __builtin_bit_cast(u32, value); }
 #endif
 
 DEVICE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+// 1 / x, correctly rounded, for x of 2^-100 to 2^100. This is the driver's own rcp.rn without its test of the range.
+DEVICE float reciprocal(float x)
+{
+    float estimate;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+    return fma(fma(-x, estimate, 1.0F), estimate, estimate);
+}
 DEVICE int min(int a, int b) { return a < b ? a : b; }
 DEVICE int max(int a, int b) { return a > b ? a : b; }
 // Of a number and NaN, these give the number.

@@ -151,9 +151,12 @@ DEVICE u32 bit_of(const Channel &channel, int i)
 // Integers become floats in a cheaper way than by conversion: under the exponent of 2^23, the low bits count in ones.
 constexpr u32 two_to_23 = 0x4b000000;
 
+// A field stays where it lies in its half of the word, under an exponent that makes its lowest bit count one.
 DEVICE float field_value(u32 word, u32 shift, int bits)
 {
-    return as_float((word >> shift & ((1U << bits) - 1)) | two_to_23) - as_float(two_to_23);
+    const u32 moved = shift + bits > 23 ? min(int(shift), 16) : 0;
+    const u32 bias = two_to_23 - ((shift - moved) << 23);
+    return as_float((word >> moved & ((1U << bits) - 1) << (shift - moved)) | bias) - as_float(bias);
 }
 
 // For a field of one or two whole bytes, which saves the shift.

@@ -26,12 +26,13 @@ DEVICE RowPlace row_place(const Constants &k, const Params &p, const Field &fiel
             inside ? ((p.place_right + sub_x) >> sub_x) - x : 0};
 }
 
+// Adds 1 + k / 64 codes. The colour stage has already taken dither_bias off.
 DEVICE void dither_values(float *values, const RowPlace &place, float code)
 {
     const u32 start = as_bits(1.0F) | (dither_row(place.frame_y) ^ dither_column(place.x)) << 17;
     UNROLL
-    for (int i = 0; i < unit_width; i++) // the threshold k arrives as 1 + k / 64
-        values[i] += fma(as_float(start ^ dither_column(i) << 17), code, (0.5F / 64 - 1.5F) * code);
+    for (int i = 0; i < unit_width; i++)
+        values[i] = fma(as_float(start ^ dither_column(i) << 17), code, values[i]);
 }
 
 DEVICE void pack(Span &span, float *values, const Constants &k, const Params &p, int c, const RowPlace &place)

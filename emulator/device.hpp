@@ -192,6 +192,7 @@ inline float saturate(float a) { return a > 0 ? std::min(a, 1.0F) : 0.0F; }
 inline float floor(float a) { return std::floor(a); }
 inline float sqrt(float a) { return std::sqrt(a); }
 inline float fma(float a, float b, float c) { return std::fma(a, b, c); }
+inline float reciprocal(float x) { return 1 / x; }
 inline int min(int a, int b) { return std::min(a, b); }
 inline int max(int a, int b) { return std::max(a, b); }
 // The GPU puts -0 below +0.
