@@ -14,8 +14,10 @@ Blueprint plan_convert(const Conversion &conversion)
     plan_colour(blueprint, conversion);
 
     const gpu::Writer &writer = blueprint.constants.writer;
-    const tuning::Tile &tile =
-        writer.down_above || writer.down_below ? tuning::convert_with_halo_rows : tuning::convert;
+    const tuning::Tile &tile = writer.down_above || writer.down_below ? tuning::convert_with_halo_rows
+                               : blueprint.constants.reader.demosaic && !blueprint.constants.colour.light
+                                   ? tuning::convert_with_demosaic
+                                   : tuning::convert;
     set_tile(blueprint, conversion, tile.across, tile.down, tile.threads);
     blueprint.shared_words = exchange_words(blueprint.constants);
     blueprint.window_is_aligned = blueprint.window.x % gpu::unit_width == 0;

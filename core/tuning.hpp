@@ -12,6 +12,8 @@ struct Tile {
 };
 
 constexpr Tile convert{32, 4, 128};
+// The demosaic has many registers and little to wait for, so small blocks fill the last wave better.
+constexpr Tile convert_with_demosaic{32, 2, 64};
 // Rows of halo are wasted work, so these tiles are taller.
 constexpr Tile convert_with_halo_rows{16, 16, 256};
 

@@ -139,6 +139,8 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
 
     each_active([&](Unit &unit, const Seat &seat) {
         convert_colour(unit, k, p);
+        bound_channel(unit, k, p, field, 0, seat.x, seat.y);
+        bound_channel(unit, k, p, field, 3, seat.x, seat.y);
         if (halo_left(k))
             store_shared<4>(box(k, 0, seat), column_of(unit, unit_width - 1));
     });
@@ -166,6 +168,8 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
             differences_to_chroma(unit, p.main);
         if (k.colour.last_mixing == differences)
             differences_to_chroma(unit, p.last);
+        bound_channel(unit, k, p, field, 1, seat.x, seat.y);
+        bound_channel(unit, k, p, field, 2, seat.x, seat.y);
         write_unit(unit, k, p, field, seat.x, seat.y);
     });
 }

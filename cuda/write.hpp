@@ -35,6 +35,23 @@ DEVICE void dither_values(float *values, const RowPlace &place, float code)
         values[i] = fma(as_float(start ^ dither_column(i) << 17), code, values[i]);
 }
 
+// Dithers and saturates a channel. Called straight after its last product, the saturation is free.
+DEVICE void bound_channel(Unit &unit, const Constants &k, const Params &p, const Field &field, int c, int unit_x,
+                          int unit_y)
+{
+    UNROLL
+    for (int r = 0; r < unit_height; r++) {
+        float *values = unit.value[c][r];
+        if (c < 3 && k.writer.dither)
+            dither_values(values, row_place(k, p, field, c, unit_x, unit_y * unit_height + r), p.output_code);
+        if (k.writer.layout.kind != float_samples || k.writer.clamp) {
+            UNROLL
+            for (int i = 0; i < unit_width; i++)
+                values[i] = saturate(values[i]);
+        }
+    }
+}
+
 DEVICE void pack(Span &span, float *values, const Constants &k, const Params &p, int c, const RowPlace &place)
 {
     const Writer &writer = k.writer;
@@ -47,10 +64,6 @@ DEVICE void pack(Span &span, float *values, const Constants &k, const Params &p,
             values[i] = change(values[i], i);
     };
 
-    if (c < 3 && writer.dither)
-        dither_values(values, place, p.output_code);
-    if (!floating || writer.clamp)
-        each_value([](float value, int) { return saturate(value); });
     if (c < 3 && writer.rescale)
         each_value([&](float value, int) { return fma(value, p.float_gain[c], p.float_offset[c]); });
     if (writer.tidy_nan) // CPUs and GPUs make different NaNs
