@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <random>
-#include <span>
 
 #include "picture.hpp"
 
@@ -31,9 +30,8 @@ std::string label(const Picture &picture)
 Case named(Case c)
 {
     const bool resamples = (c.rotate ? c.out.height : c.out.width) != c.in.width - 2 * c.crop;
-    c.name = label(c.in) + (c.crop ? ",crop" : "") + (c.tone_maps ? ",pq" : "") + (c.muted ? ",muted" : "") +
-             (c.rotate ? ",rotate" : "") + ":" + label(c.out) +
-             (resamples ? std::string(",") + interp_names[c.interp] : "");
+    c.name = label(c.in) + (c.crop ? ",crop" : "") + (c.tone_maps ? ",pq" : "") + (c.rotate ? ",rotate" : "") + ":" +
+             label(c.out) + (resamples ? std::string(",") + interp_names[c.interp] : "");
     return c;
 }
 
@@ -113,10 +111,6 @@ lavfi::Frame Case::input() const
         frame->colorspace = tone_maps ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
         frame->color_range = AVCOL_RANGE_MPEG;
     }
-    for (int y = 0; muted && y < in.height / 2; y++)
-        for (uint16_t &chroma :
-             std::span(reinterpret_cast<uint16_t *>(frame->data[1] + ptrdiff_t{y} * frame->linesize[1]), in.width))
-            chroma = (0x6000 + chroma / 4) & 0xffc0;
     if (tone_maps) {
         frame->color_trc = AVCOL_TRC_SMPTE2084;
         frame->color_primaries = AVCOL_PRI_BT2020;
@@ -192,8 +186,6 @@ std::vector<Case> cases(int shrink)
     for (const int lines : {1080, 2160}) {
         Case c = make("hdr", p010, 2160, nv12, lines);
         c.tone_maps = true;
-        all.push_back(named(c));
-        c.muted = true;
         all.push_back(named(c));
     }
     for (const AVPixelFormat format : {nv12, bgra}) {

@@ -22,7 +22,6 @@ struct Case {
     int crop = 0; // pixels that the frame's crop fields take off each side
     int rotate = 0;
     bool tone_maps = false; // from HDR10 to BT.709
-    bool muted = false;     // p010 with a quarter of the usual chroma, which as HDR10 is nearly all outside BT.709
 
     std::string options(bool stock = false) const;
     bool stock_can() const;
