@@ -57,9 +57,9 @@ struct GroupWeights {
 
     static std::vector<Axis> axes_of(const Conversion &conversion, int group, bool source_x)
     {
-        std::vector<Axis> axes;
-        for (int f = 0; f < (source_x ? 1 : conversion.fields()); f++)
-            axes.push_back(axis_of(conversion, group, source_x, f, 0));
+        std::vector<Axis> axes(source_x ? 1 : conversion.fields());
+        for (int f = 0; f < int(axes.size()); f++)
+            axes[f] = axis_of(conversion, group, source_x, f, 0);
         return axes;
     }
 

@@ -192,7 +192,7 @@ DEVICE float triangle(int n) { return float(min(n & 511, 511 - (n & 511))); }
 
 DEVICE void pack_metres(Pixel &pixel, bool three_planes)
 {
-    // The product is exact in a double.
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the product is exact in a double, and never negative
     const int depth = int(double(clamp(pixel.c[0], 0.0F, 66.0F)) * 1000.0 + 0.5);
     const int held = min(depth, 65279);
     // The eighth makes the mean of four round its halves up.

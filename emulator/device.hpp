@@ -264,9 +264,11 @@ tensor_product(PerLane<Words<4>> &c, const PerLane<Words<4>> &a, const PerLane<W
     for (int lane = 0; lane < warp_size; lane++)
         for (int i = 0; i < 8; i++) {
             const int k = lane % 4 * 4 + i / 4 * 16 + i % 4;
+            // NOLINTBEGIN(bugprone-signed-char-misuse): they are numbers
             rows[lane / 4][k] = a_bytes[lane * 16 + i / 4 * 8 + i % 4];
             rows[lane / 4 + 8][k] = a_bytes[lane * 16 + i / 4 * 8 + 4 + i % 4];
             columns[lane / 4][k] = b_bytes[lane * 8 + i];
+            // NOLINTEND(bugprone-signed-char-misuse)
         }
     for (int row = 0; row < 16; row++)
         for (int column = 0; column < 8; column++) {
