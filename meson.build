@@ -57,9 +57,7 @@ if get_option('emulator').require(host_machine.system() == 'linux').allowed()
   subdir('emulator')
 endif
 if get_option('tests') and not meson.is_subproject()
-  foreach folder : ['tests', 'examples', 'bench']
-    if import('fs').exists(folder / 'meson.build')
-      subdir(folder)
-    endif
-  endforeach
+  subdir('tests')
+  subdir('examples')
+  subdir('bench')
 endif
