@@ -150,7 +150,10 @@ TEST(depth, unpacking_matches_the_reference)
 TEST(depth, every_millimetre_comes_back_from_flat_blocks)
 {
     Picture src(make({"grayf32", "yuv420p"}, 512, 510).src);
-    src.paint([](int, int x, int y) { return (y / 2 * 256 + x / 2) / 1000.0; });
+    src.paint([](int, int x, int y) {
+        const int millimetres = y / 2 * 256 + x / 2;
+        return millimetres / 1000.0;
+    });
     const Picture packed = convert(depth(make({"grayf32", "yuv420p"}, 512, 510), PIXFUSE_DEPTH_PACK), src);
     // 1000 mm is 3 x 256 + 232; 1000 mod 512 is 488, and 1384 mod 512 is 360.
     CHECK(packed.get(0, 464, 6) == 3 && packed.get(1, 232, 3) == 23 && packed.get(2, 232, 3) == 151);
