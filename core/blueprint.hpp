@@ -55,6 +55,8 @@ void plan_group_readers(Blueprint &blueprint, const Conversion &conversion);
 void plan_writer(Blueprint &blueprint, const Conversion &conversion, bool pointwise);
 // Sets the tile and the grid. False if the halo would leave nothing of the tile.
 bool set_tile(Blueprint &blueprint, const Conversion &conversion, int units_x, int units_y, int threads);
+// How many channels a group keeps in shared memory.
+int slots_of(const gpu::Group &group);
 int exchange_words(const gpu::Constants &constants);
 
 // A tile's samples of one group along a source axis. Tile t starts at t * stride - halo.

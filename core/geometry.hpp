@@ -24,6 +24,9 @@ struct Mapping {
 Mapping mapping_of(const pixfuse_config &config, bool source_x);
 void fit(pixfuse_config &config, pixfuse_fit mode, double sample_aspect);
 
+// How many of a plane's first `rows` belong to a field. A progressive picture has one field.
+constexpr int rows_in_field(int rows, int fields, int field) { return (rows - field + fields - 1) / fields; }
+
 // Where subsampled chroma lies within its two pixels: 0.5, 1 or 1.5, or for a field 0.75 or 1.25.
 double chroma_offset(const pixfuse_config &config, const pixfuse_desc &desc, bool along_x, int field);
 

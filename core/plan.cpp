@@ -2,6 +2,7 @@
 
 #include "core/config.hpp"
 #include "core/error.hpp"
+#include "core/geometry.hpp"
 #include "core/planes.hpp"
 
 using namespace pixfuse;
@@ -11,7 +12,7 @@ namespace {
 // One field of a window of a picture, as a picture of its own.
 gpu::Picture picture_of(const Format &format, const pixfuse_planes &planes, const Window &window, int fields, int field)
 {
-    const auto in_field = [&](int rows) { return (rows - field + fields - 1) / fields; };
+    const auto in_field = [&](int rows) { return rows_in_field(rows, fields, field); };
     gpu::Picture picture{};
     picture.width = window.width;
     picture.height = in_field(window.height);

@@ -169,7 +169,7 @@ void plan_writer(Blueprint &blueprint, const Conversion &conversion, bool pointw
             field.down_weights[i] = area_weight(chroma_offset(c, c.dst, false, f), i - 1);
         writer.down_above |= field.down_weights[0] != 0;
         writer.down_below |= field.down_weights[3] != 0;
-        const auto rows_before = [&](int y) { return (y - f + fields - 1) / fields; };
+        const auto rows_before = [&](int y) { return rows_in_field(y, fields, f); };
         field.place_top = rows_before(c.place_y);
         field.place_bottom = rows_before(c.place_y + c.place_h);
         field.chroma_place_bottom = rows_before(ceil_shift(c.place_y + c.place_h, conversion.dst.sub_y));
@@ -192,6 +192,8 @@ bool set_tile(Blueprint &blueprint, const Conversion &conversion, int units_x, i
                         unsigned(k.fields)};
     return true;
 }
+
+int slots_of(const gpu::Group &group) { return *std::max_element(group.slot, group.slot + 4) + 1; }
 
 int exchange_words(const gpu::Constants &k)
 {

@@ -164,8 +164,7 @@ void measure_tile(Blueprint &blueprint, const Conversion &conversion, const std:
         group.quads = std::max(group.row_blocks * block_rows, group.down_steps * product_depth) / quad_rows;
         group.shift = groups[g].shift;
         group.shared_word = k.exchange_word;
-        const int slots = *std::max_element(group.slot, group.slot + 4) + 1;
-        k.exchange_word += slots * k.digits * group.quads * std::max(across.samples(), 32);
+        k.exchange_word += slots_of(group) * k.digits * group.quads * std::max(across.samples(), 32);
     }
     blueprint.shared_words = k.exchange_word + exchange_words(k);
 }

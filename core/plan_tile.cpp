@@ -11,8 +11,6 @@ namespace {
 
 constexpr int max_shared_words = gpu::max_shared_bytes / 4;
 
-int slots_of(const gpu::Group &group) { return *std::max_element(group.slot, group.slot + 4) + 1; }
-
 // Every output gets the same number of taps, from a multiple of `block`. Starts never go backwards along the source,
 // so that a tile finds its window from its two ends.
 gpu::AxisTable add_table(Tables &tables, const Axis &axis, int block)

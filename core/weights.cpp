@@ -126,8 +126,7 @@ Axis axis_of(const Conversion &conversion, int group, bool source_x, int field, 
     const bool by_blocks = axis.filter.interp == PIXFUSE_INTERP_NEAREST && fields == 1;
     axis.origin = src_shift ? (source - (by_blocks ? 1 : chroma_offset(c, c.src, source_x, field))) / 2 + 0.5 : source;
 
-    // How many of a plane's first `samples` belong to this field.
-    const auto in_field = [&](int samples) { return (samples - parity + fields - 1) / fields; };
+    const auto in_field = [&](int samples) { return rows_in_field(samples, fields, parity); };
     const int size = source_x ? c.src.width : c.src.height;
     const int end = std::min(int(std::ceil(mapping.crop + mapping.crop_size)), size) - window_start;
     axis.low = in_field((int(mapping.crop) - window_start) >> src_shift);
