@@ -90,7 +90,8 @@ static int config_output(AVFilterLink *outlink)
     ff_convert_prune_link(&s->options, &trial, outlink);
 
     /* A link has one pool. Where frames may be passed on that is the input's, and it serves the others too. */
-    const int shares_pool = trial.keeps_samples && format == source.format;
+    const int shares_pool = trial.keeps_samples && format == source.format &&
+                            ff_pixfuse_pool_serves(input_pool, outlink->w, outlink->h, s->spare);
     if (shares_pool)
         ret = av_buffer_replace(&pool, input_pool);
     else

@@ -2,7 +2,6 @@
 
 #include "libavfilter/formats.h"
 #include "libavfilter/video.h"
-#include "libavutil/pixdesc.h"
 
 static const struct {
     const char *noun, *in_option, *out_option;
@@ -30,15 +29,6 @@ int ff_convert_negotiate(AVFilterFormatsConfig *in, AVFilterFormatsConfig *out, 
         return ret;
     return ff_formats_ref(has_range ? ff_make_formats_list_singleton(range) : ff_all_color_ranges(),
                           &out->color_ranges);
-}
-
-static int has_flag(enum AVPixelFormat format, uint64_t flag) { return !!(av_pix_fmt_desc_get(format)->flags & flag); }
-
-static int is_rgb(enum AVPixelFormat format) { return has_flag(format, AV_PIX_FMT_FLAG_RGB); }
-
-static int is_yuv(enum AVPixelFormat format)
-{
-    return !is_rgb(format) && av_pix_fmt_desc_get(format)->nb_components >= 3;
 }
 
 /* A tag that pixfuse has no formula for. NVDEC gives 4:4:4 RGB as YUV planes with the RGB matrix, which is one. */

@@ -2,7 +2,6 @@
 
 #include "libavfilter/filters.h"
 #include "libavutil/hwcontext_cuda_internal.h"
-#include "libavutil/pixdesc.h"
 
 /* Where several of FFmpeg's values mean the same, the first is the one that output gets. */
 static const struct {
@@ -205,6 +204,15 @@ int ff_pixfuse_pool_create(AVFilterContext *ctx, const AVBufferRef *sibling, enu
         av_buffer_unref(pool);
     }
     return ret;
+}
+
+/* Applications often give the graph their decoder's frames context. NVDEC's has buffers with no memory behind them. */
+int ff_pixfuse_pool_serves(AVBufferRef *pool, int width, int height, AVFrame *frame)
+{
+    const int serves = av_hwframe_get_buffer(pool, frame, 0) >= 0 && frame->data[0] && frame->width >= width &&
+                       frame->height >= height;
+    av_frame_unref(frame);
+    return serves;
 }
 
 int ff_pixfuse_pool_get(AVFilterContext *ctx, AVBufferRef *pool, AVFrame *frame)

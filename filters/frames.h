@@ -7,6 +7,19 @@
 #include "libavfilter/avfilter.h"
 #include "libavutil/frame.h"
 #include "libavutil/hwcontext.h"
+#include "libavutil/pixdesc.h"
+
+static inline int has_flag(enum AVPixelFormat format, uint64_t flag)
+{
+    return !!(av_pix_fmt_desc_get(format)->flags & flag);
+}
+
+static inline int is_rgb(enum AVPixelFormat format) { return has_flag(format, AV_PIX_FMT_FLAG_RGB); }
+
+static inline int is_yuv(enum AVPixelFormat format)
+{
+    return !is_rgb(format) && av_pix_fmt_desc_get(format)->nb_components >= 3;
+}
 
 typedef enum Tag { TAG_MATRIX, TAG_RANGE, TAG_CHROMA_LOC, TAG_TRANSFER, TAG_PRIMARIES, TAG_COUNT } Tag;
 
@@ -45,6 +58,8 @@ int ff_pixfuse_context_create(AVFilterContext *ctx, const AVBufferRef *pool, pix
 /* Makes a pool on the device of `sibling`, with no padding rows. */
 int ff_pixfuse_pool_create(AVFilterContext *ctx, const AVBufferRef *sibling, enum AVPixelFormat format, int width,
                            int height, AVBufferRef **pool);
+/* Whether someone else's pool gives pictures of this size. It tries one in `frame`, which is and stays empty. */
+int ff_pixfuse_pool_serves(AVBufferRef *pool, int width, int height, AVFrame *frame);
 /* Gives the empty `frame` a buffer of the pool's size. */
 int ff_pixfuse_pool_get(AVFilterContext *ctx, AVBufferRef *pool, AVFrame *frame);
 /* Exchanges two frames' buffers, sizes and pools, which costs less than copying their properties. */

@@ -142,7 +142,7 @@ size_t Device::free_bytes() const
     return free;
 }
 
-Buffer Device::pool(AVPixelFormat format, int width, int height) const
+Buffer Device::pool(AVPixelFormat format, int width, int height, AVBufferPool *buffers) const
 {
     Buffer pool(allocated(av_hwframe_ctx_alloc(reference())));
     auto &frames = *reinterpret_cast<AVHWFramesContext *>(pool->data);
@@ -150,6 +150,7 @@ Buffer Device::pool(AVPixelFormat format, int width, int height) const
     frames.sw_format = format;
     frames.width = width;
     frames.height = height;
+    frames.pool = buffers;
     must(av_hwframe_ctx_init(pool.get()), "making a pool");
     return pool;
 }

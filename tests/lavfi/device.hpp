@@ -75,7 +75,8 @@ public:
 
     void wait() const;
     size_t free_bytes() const;
-    Buffer pool(AVPixelFormat format, int width, int height) const;
+    // FFmpeg allocates the frames, unless there are `buffers`, which must outlive the result.
+    Buffer pool(AVPixelFormat format, int width, int height, AVBufferPool *buffers = nullptr) const;
     // Into a pool of its own.
     Frame upload(const AVFrame &host) const;
 

@@ -59,6 +59,22 @@ TEST(streams, only_frames_that_need_no_change_are_passed_on)
     CHECK(graph.run(*input)->data[0] == input->data[0]);
 }
 
+// NVDEC's AVCodecContext.hw_frames_ctx is a pool of empty buffers, and its frames come from another.
+TEST(streams, a_pool_that_cannot_hold_the_output_is_not_shared)
+{
+    const Frame host = picture(nv12, 64, 48), input = device().upload(*host);
+    const Owned<AVBufferPool, av_buffer_pool_uninit> empty_buffers(
+        av_buffer_pool_init(0, [](size_t) { return av_buffer_create(nullptr, 0, nullptr, nullptr, 0); }));
+
+    for (const Buffer &pool : {device().pool(nv12, 64, 48, empty_buffers.get()), device().pool(nv12, 64, 24)}) {
+        const Frame like = clone(*input);
+        must(av_buffer_replace(&like->hw_frames_ctx, pool.get()), "naming the pool");
+        Graph graph(*like, "scale_cuda=format=nv12");
+        CHECK(pool_of_link(graph) != pool->data);
+        CHECK_EQ(checksum(*download(*graph.run(*input))), checksum(*host));
+    }
+}
+
 // A decoder's surfaces are few, and read-only.
 TEST(streams, input_is_let_go_at_once_and_never_written)
 {
