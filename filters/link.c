@@ -80,9 +80,10 @@ const int32_t *ff_link_display_matrix(const AVFilterLink *link)
     if (entry && entry->size >= MATRIX_BYTES)
         return (const int32_t *)entry->data;
 
-    /* The ffmpeg program gives it to the graph's source instead. */
+    /* The ffmpeg program gives it to the graph's source instead. The count ends the walk in a graph with a loop. */
     AVFilterContext *filter = link->src;
-    while (filter->nb_inputs && !applies_display_matrix(filter))
+    for (unsigned left = filter->graph->nb_filters; left && filter->nb_inputs && !applies_display_matrix(filter);
+         left--)
         filter = filter->inputs[0]->src;
     if (strcmp(filter->filter->name, "buffer") != 0)
         return NULL;

@@ -1,4 +1,4 @@
-/* What the filters before a link know about its frames, and the link itself does not say. */
+/* What a link does not say of itself: what earlier filters know of its frames, and whether it needs one of ours. */
 #ifndef PIXFUSE_FILTERS_LINK_H
 #define PIXFUSE_FILTERS_LINK_H
 

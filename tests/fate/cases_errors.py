@@ -26,7 +26,7 @@ for label, (filters, *parts) in {
     "two_means": ("scale_cuda=format=gbrpf32:mean=1|2", "mean is '1|2'", "three"),
     "four_means": ("scale_cuda=format=gbrpf32:mean=1|2|3|4", "mean is '1|2|3|4'", "three"),
     "slashes": ("scale_cuda=format=gbrpf32:mean=1/2/3", "mean is '1/2/3'", "1|0.5|2"),
-    "zero_std": ("scale_cuda=format=gbrpf32:std=1|0|1", "std is '1|0|1'", "0"),
+    "zero_std": ("scale_cuda=format=gbrpf32:std=1|0|1", "std is '1|0|1'", "may be 0"),
     "dashed_range": ("scale_cuda=format=gbrpf32:out_float_range=0-255", "'0-255'", "0|255"),
     "empty_range": ("scale_cuda=format=gbrpf32:out_float_range=0|0", "'0|0'", "differ"),
     "depth_from_colour": ("scale_cuda=depth=pack", "nv12", "grayf32"),
@@ -55,6 +55,13 @@ def slanted_display_matrix():
     refused(
         Job(NV12, "scale_cuda=rotate=auto"), "30", "rotate", input_options=["-noautorotate", "-display_rotation", "30"]
     )
+
+
+@test
+def a_graph_that_feeds_itself_ends():
+    graph = "[a]pad=64:64,hwupload_cuda,scale_cuda,hwdownload,format=nv12,split[a][out]"
+    done = fate.ffmpeg("-filter_complex", graph, "-map", "[out]", "-f", "null", "-", check=False, convert=True)
+    assert done.returncode >= 0 and "circular" in done.stderr, done.stderr[-400:]
 
 
 def on_a_lesser_device(setting, value, job, *parts):
@@ -92,3 +99,6 @@ def ignored_options_warn_once():
     for words in ("tonemap=gamma is", "tonemap_mode is", "tradeoff is", "param is", "desat is", "threshold is"):
         same((loud.log.count(words), quiet.log.count(words)), (1, 0), f"the count of '{words}'")
     same(loud.frames, quiet.frames)
+
+    log = run(Job([NV12] * 3, "tonemap_cuda=tonemap=linear:peak=4000", before=hdr)).log
+    same((log.count("tonemap=linear is"), log.count("peak is in tens")), (1, 1), "the counts")
