@@ -13,6 +13,7 @@
 #include "options.h"
 
 #define MAX_TIME ((int64_t)CURSOR_TRACK_MAX_SECONDS * AV_TIME_BASE)
+#define NO_SAMPLES "it has no line of the form: seconds x y"
 
 enum { MODE_READ, MODE_WRITE };
 
@@ -70,7 +71,9 @@ static int open_for_writing(AVFilterContext *ctx)
         return 0;
 
     CursorWhy why;
-    const int ret = load(s, &why);
+    int ret = load(s, &why);
+    if (ret >= 0 && !s->track.has_header && !s->track.sample_count)
+        ret = ff_cursor_refuse(&why, NO_SAMPLES);
     ff_cursor_track_free(&s->track);
     if (ret != AVERROR_INVALIDDATA)
         return ret < 0 ? refuse_file(ctx, "write", ret, why.text) : 0;
@@ -95,8 +98,7 @@ static av_cold int init(AVFilterContext *ctx)
     if (ret < 0)
         return refuse_file(ctx, "read", ret, why.text);
     if (!s->track.sample_count)
-        return refuse_file(ctx, "read", AVERROR_INVALIDDATA,
-                           s->track.cut_line ? why.text : "it has no line of the form: seconds x y");
+        return refuse_file(ctx, "read", AVERROR_INVALIDDATA, s->track.cut_line ? why.text : NO_SAMPLES);
     if (s->track.cut_line)
         av_log(ctx, AV_LOG_WARNING, "Leaving out the unfinished end of '%s', %s\n", s->path, why.text);
     return 0;

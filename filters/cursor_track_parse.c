@@ -123,6 +123,13 @@ static int refuse_field(Parser *p, const char *field, CursorSpan word, const cha
                             punctuated ? ", with spaces or tabs between, and a point for decimals" : "");
 }
 
+/* The writer gives a header, times with six decimals, and all five fields. Where one of its lines has fewer, the last
+ * number may have lost digits too. */
+static int is_by_the_writer(const Parser *p, CursorSpan time)
+{
+    return p->track->has_header && p->last_fields == 5 && ff_cursor_span_size(time) > 7 && time.end[-7] == '.';
+}
+
 static int parse_sample(Parser *p, CursorSpan line)
 {
     CursorTrack *track = p->track;
@@ -154,9 +161,8 @@ static int parse_sample(Parser *p, CursorSpan line)
             return ff_cursor_refuse(&p->why, "no line before it defines the shape '%.*s'", CURSOR_QUOTE(words[4]));
         sample.shape = name->shape;
     }
-    /* The writer gives all five fields, so fewer mean that the last number may have lost digits too. */
-    if (p->unfinished && track->has_header && p->last_fields == 5 && fields < 5)
-        return ff_cursor_refuse(&p->why, "the line is cut short");
+    if (p->unfinished && fields < 5 && is_by_the_writer(p, words[0]))
+        return ff_cursor_refuse(&p->why, "it looks cut short; if it is whole, end it with a line break");
     p->last_fields = fields;
 
     sample.time = llround(seconds * 1e6);

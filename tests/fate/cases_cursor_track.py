@@ -65,7 +65,8 @@ for name, change in {
     "blanks": lambda text: b"\n" + text.replace(b"\n", b"  \n\n \t\n  "),
     "comments": lambda text: text.replace(b"\n", b" # caf\xe9\n"),
     "no_header": lambda text: text.split(b"\n", 1)[1],
-    "no_last_line_break": lambda text: text.replace(b"2 50 50\n", b"2 50 50 0 rgb"),
+    "no_last_line_break": lambda text: text.rstrip(),
+    "no_line_break_after_a_recorded_line": lambda text: text.replace(b"2 50 50\n", b"2.000000 50 50 0 rgb"),
     "no_header_or_last_line_break": lambda text: text.split(b"\n", 1)[1].rstrip(),
     "other_numbers": lambda text: text.replace(b"0.200000 30 10.5 1", b"2e-1 +30. 1.05E+1 1.0"),
 }.items():
@@ -101,17 +102,23 @@ for name, content, *parts in (
 
 @test
 def refuses_files_that_it_cannot_use():
-    huge, precious = new_file("0 1 1\n"), new_file("Dear diary,\n")
+    huge = new_file("0 1 1\n")
     os.truncate(huge, 8 << 30)
     for options, *parts in (
         ("", "Name the track"),
         (f"={SCRATCH.name}/none", "/none", "No such file"),
         (f"={huge}", "256 MiB"),
         (f"={SCRATCH.name}/no/folder:mode=write", "/no/folder", "No such file"),
-        (f"={precious}:mode=write", "is not a track"),
     ):
         refused(Job(FRAME, f"cursor_track{options}", on_gpu=False), *parts)
-    same(precious.read_text(), "Dear diary,\n")
+
+
+@test
+def never_replaces_what_is_not_a_track():
+    for text in ("Dear diary,\n", "# Notes\n\n# To do\n", "size 10 12\n"):
+        precious = new_file(text)
+        refused(Job(FRAME, f"cursor_track={precious}:mode=write", on_gpu=False), "is not a track")
+        same(precious.read_text(), text)
 
 
 @test
