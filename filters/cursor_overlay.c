@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "compat.h"
+#include "cursor_metadata.h"
 #include "frames.h"
 
 #include "libavutil/hwcontext_cuda_internal.h"
@@ -249,12 +250,18 @@ static int overlay(AVFilterContext *ctx, AVFrame *frame)
         return ret;
 
     const Tags tags = ff_pixfuse_get_tags(frame);
-    const pixfuse_desc desc =
-        ff_pixfuse_desc(ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format, frame->width, frame->height, &tags);
+    const enum AVPixelFormat format = ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format;
+    const pixfuse_desc desc = ff_pixfuse_desc(format, frame->width, frame->height, &tags);
     pixfuse_cursor_state state;
     const int found = find_cursor(ctx, frame, &desc, &state);
     if (found < 0)
         return found;
+    if (found && is_yuv(format) && !desc.matrix && ff_pixfuse_tag_is_set(TAG_MATRIX, frame->colorspace)) {
+        av_log(ctx, AV_LOG_ERROR,
+               "Cannot draw a cursor on the matrix %s; if that tag is wrong, put setparams before this filter\n",
+               ff_pixfuse_tag_name(TAG_MATRIX, frame->colorspace));
+        return AVERROR(ENOSYS);
+    }
 
     if (s->settings.copy == CURSOR_COPY_ALWAYS || (found && !av_frame_is_writable(frame)))
         ret = draw_on_copy(ctx, &desc, found ? &state : &nothing, frame);

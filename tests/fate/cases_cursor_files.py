@@ -143,10 +143,15 @@ def refuses_bad_options():
 @test
 def refuses_what_it_cannot_draw_on():
     refused(Job(BLACK, f"scale_cuda=format=gbrpf32le,{OVERLAY}", "gbrpf32"), "cannot draw a cursor on gbrpf32")
-    refused(
-        Job(Picture.test("p010"), f"{OVERLAY}=x=1:y=1", before="setparams=colorspace=bt2020c"), "bt2020c", "bt2020nc"
-    )
+    for matrix, way_out in (("bt2020c", "bt2020nc"), ("ictcp", "setparams")):
+        job = Job(Picture.test("p010"), f"{OVERLAY}=x=1:y=1", before=f"setparams=colorspace={matrix}")
+        refused(job, f"matrix {matrix}", way_out)
     refused(Job(BLACK, OVERLAY, on_gpu=False), "hwupload")
+
+
+@test
+def rgb_ignores_a_leftover_matrix():
+    same(drawn(f"setparams=colorspace=ictcp,{OVERLAY}=x=1:y=1", before=metadata(**block(RED))), [{(1, 1): RED}])
 
 
 def skips_metadata(change, cause):
