@@ -1,9 +1,18 @@
-# FFmpeg's libavfilter/Makefile includes this. Each family of filters lists its objects in a .mak file beside it.
+# FFmpeg's libavfilter/Makefile includes this.
 # PIXFUSE_CFLAGS, from the environment, reaches these filters and not the rest of FFmpeg.
 
+PIXFUSE_METADATA = cursor_metadata cursor_shape_text cursor_text
+PIXFUSE_CONVERT  = convert convert_color convert_geometry convert_side_data frames $(PIXFUSE_METADATA)
+PIXFUSE_OVERLAY  = overlay_cursor_cuda cursor_effects cursor_overlay cursor_shapes cursor_theme cursor_xcursor frames \
+                   $(PIXFUSE_METADATA)
+PIXFUSE_TRACK    = cursor_track cursor_track_parse cursor_track_play cursor_track_write $(PIXFUSE_METADATA)
+
 ifdef CONFIG_LIBPIXFUSE
-OBJS += pixfuse/link.o pixfuse/upload.o
-include $(wildcard $(SRC_PATH)/libavfilter/pixfuse/*.mak)
+OBJS                                      += pixfuse/link.o pixfuse/upload.o
+OBJS-$(CONFIG_SCALE_CUDA_FILTER)          += $(PIXFUSE_CONVERT:%=pixfuse/%.o) pixfuse/scale_cuda.o scale_eval.o
+OBJS-$(CONFIG_TONEMAP_CUDA_FILTER)        += $(PIXFUSE_CONVERT:%=pixfuse/%.o) pixfuse/tonemap_cuda.o scale_eval.o
+OBJS-$(CONFIG_OVERLAY_CURSOR_CUDA_FILTER) += $(PIXFUSE_OVERLAY:%=pixfuse/%.o)
+OBJS-$(CONFIG_CURSOR_TRACK_FILTER)        += $(PIXFUSE_TRACK:%=pixfuse/%.o)
 STOCK_SCALE_CUDA = $(CONFIG_SCALE_CUDA_STOCK_FILTER)
 libavfilter/pixfuse/%.o: CFLAGS += $(PIXFUSE_CFLAGS)
 else

@@ -2,7 +2,7 @@
 #ifndef PIXFUSE_FILTERS_CURSOR_SHAPES_H
 #define PIXFUSE_FILTERS_CURSOR_SHAPES_H
 
-#include "cursor_metadata.h"
+#include "cursor_shape_text.h"
 #include "cursor_theme.h"
 
 #define CURSOR_MAX_REGISTERED 64
@@ -25,7 +25,7 @@ typedef struct CursorShapes {
     DecodedShape from_metadata;
     DecodedShape registered[CURSOR_MAX_REGISTERED];
     const DecodedShape *last_registered;
-    pixfuse_cursor_shape given; /* what the library has; zero it when that is no longer so */
+    pixfuse_cursor_shape given; /* what the library has; clear `data` when that is no longer so */
 } CursorShapes;
 
 /* An empty path forgets the file. After a failure these two have changed nothing. */
