@@ -27,7 +27,7 @@ def stand_in(words, folder):
 
 
 def recipe(command, outputs):
-    words = shlex.split(command.replace("\\\n", " "))
+    words = shlex.split(command.replace("\\\n", ""))
     end = words.index("-i") + 2
     with tempfile.TemporaryDirectory() as folder:
         arguments, before = stand_in(words[1:end], folder)

@@ -37,7 +37,7 @@ std::string value_for(const AVClass *options, const AVOption &option)
     }
     if (name == "rotate")
         return rng().pick({"auto", "90", "180", "270"});
-    if (name == "fillcolor")
+    if (option.type == AV_OPT_TYPE_COLOR)
         return rng().pick({"red", "white@0.5"});
     if (name.ends_with("float_range"))
         return rng().pick({"-1|1", "0|255", "1|0"});
@@ -50,7 +50,7 @@ std::string value_for(const AVClass *options, const AVOption &option)
 
 std::string random_filter()
 {
-    const char *name = rng().one_in(6) ? "tonemap_cuda" : "scale_cuda";
+    const char *name = rng().one_in(3) ? rng().pick({"tonemap_cuda", "overlay_cursor_cuda"}) : "scale_cuda";
     const AVClass *options = avfilter_get_by_name(name)->priv_class;
     std::string text;
     for (const AVOption *option = nullptr; (option = av_opt_next(&options, option));)

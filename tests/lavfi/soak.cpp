@@ -93,6 +93,20 @@ TEST(soak, size_depth_and_tags_change_2000_times)
     });
 }
 
+TEST(soak, the_cursor_changes_2000_times)
+{
+    const Frame input = device().upload(*picture(AV_PIX_FMT_NV12, 32, 24));
+    Graph graph(*input, "overlay_cursor_cuda=x=9:y=7:highlight=4");
+    const std::array shapes{"a rgba 1 1 0 0 /wAA/w", "a rgba 2 1 0 0 AP8A/wAA//8", "b mono 1 1 0 0 gIA"};
+    const auto drawn_with = [&](const char *shape) {
+        must(graph.command("overlay_cursor_cuda", "shape", shape), shape);
+        return checksum(*download(*graph.run(*input)));
+    };
+    const std::array right{drawn_with(shapes[0]), drawn_with(shapes[1]), drawn_with(shapes[2])};
+    CHECK(right[0] != right[1] && right[1] != right[2] && right[2] != right[0]);
+    check_flat_memory(132, 2000, [&](int round) { CHECK_EQ(drawn_with(shapes[round % 3]), right[round % 3]); });
+}
+
 TEST(soak, frames_3000) { long_stream(3000); }
 TEST(soak, graphs_200) { new_graphs(200); }
 

@@ -153,6 +153,21 @@ TEST(tags, dolby_vision_5_is_scaled_but_never_converted)
     }
 }
 
+TEST(tags, dolby_vision_8_is_its_base_layer_with_one_warning)
+{
+    const Frame input = device().upload(*picture(AV_PIX_FMT_P010, 32, 16));
+    tag_hdr10(*input);
+    Graph graph(*input, "tonemap_cuda");
+    const uint32_t base_layer = checksum(*download(*graph.run(*input)));
+
+    add_dolby_vision(*input, 8);
+    for (const bool first : {true, false}) {
+        const Log log;
+        CHECK_EQ(checksum(*download(*graph.run(*input))), base_layer);
+        CHECK_EQ(log.text().starts_with("apply_dovi is ignored"), first);
+    }
+}
+
 TEST(tags, a_display_matrix_that_comes_late_keeps_the_shape)
 {
     const Frame input = device().upload(*picture(nv12, 32, 16));
