@@ -23,8 +23,8 @@ struct CursorConstants {
     int sub_x, sub_y; // log2 of chroma subsampling
 };
 
-// Premultiplied, in the picture's own R'G'B'. A negative alpha marks a texel that XORs the picture with `rgb`, 0 to
-// 255.
+// Premultiplied, in the picture's own R'G'B'.
+// A negative alpha marks a texel that XORs the picture with `rgb`, 0 to 255.
 struct CursorTexel {
     float rgb[3];
     float alpha;

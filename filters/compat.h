@@ -76,8 +76,6 @@ enum AVAlphaMode { AVALPHA_MODE_UNSPECIFIED, AVALPHA_MODE_PREMULTIPLIED, AVALPHA
 static inline enum AVAlphaMode compat_alpha_mode(av_unused const AVFrame *frame) { return AVALPHA_MODE_UNSPECIFIED; }
 static inline void compat_set_alpha_mode(av_unused AVFrame *frame, av_unused enum AVAlphaMode mode) {}
 
-enum { SCALE_FORCE_OAR_DISABLE, SCALE_FORCE_OAR_DECREASE, SCALE_FORCE_OAR_INCREASE, SCALE_FORCE_OAR_NB };
-
 /* Later releases multiply the link's width by `w_adj` in just this way. */
 static inline int compat_adjust_dimensions(const AVFilterLink *link, int *width, int *height, int force_aspect,
                                            int divisible_by, double w_adj)

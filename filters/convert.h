@@ -108,8 +108,7 @@ extern const AVFilterPad ff_convert_outputs[1];
 int ff_convert_negotiate(AVFilterFormatsConfig *in, AVFilterFormatsConfig *out, int matrix, int range);
 /* Fills in `src` and `dst` of the configuration, or refuses a format or a tag. */
 int ff_convert_describe(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, pixfuse_config *config);
-/* Refuses tags that the finished configuration acts on and has no formula for. Then resolves it, and tags the output.
- */
+/* Refuses tags that the configuration acts on and has no formula for. Then resolves it, and tags the output. */
 int ff_convert_resolve(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, Conversion *conversion);
 /* Tells later filters the tags that RGB gets when it becomes YUV, which negotiation could not know. */
 void ff_convert_tag_link(AVFilterLink *outlink, const Source *source, enum AVPixelFormat format, const Tags *tags);

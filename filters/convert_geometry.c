@@ -77,8 +77,7 @@ static int find_turn(AVFilterContext *ctx, const int32_t *matrix, Source *source
     const double angle = av_display_rotation_get(matrix);
     if (!(fabs(remainder(angle, 90)) < 1)) {
         av_log(ctx, AV_LOG_ERROR,
-               "The display matrix turns by %.0f degrees, and rotate=auto takes right angles; give "
-               "rotate a number\n",
+               "The display matrix turns by %.0f degrees, and rotate=auto takes right angles; give rotate a number\n",
                angle);
         return AVERROR(ENOSYS);
     }
@@ -149,8 +148,8 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
 
     if (is_quarter_turn(source) != s->link_is_turned && !s->warned_of_turn) {
         av_log(ctx, AV_LOG_WARNING,
-               "A frame's display matrix is not the stream's, so it is turned within the size "
-               "that the output has, and its SAR keeps its shape\n");
+               "A frame's display matrix is not the stream's, so it is turned within the size that the output has, "
+               "and its SAR keeps its shape\n");
         s->warned_of_turn = 1;
     }
 

@@ -54,6 +54,7 @@ static int take_digits(CursorSpan *text, double *value)
     return count;
 }
 
+/* strtod() follows the locale, and av_sscanf() would take seconds over a full track. */
 int ff_cursor_read_number(CursorSpan word, double limit, double *value)
 {
     if (ff_cursor_span_size(word) > 64)
