@@ -21,7 +21,7 @@ bool parse(std::string_view text, T &number)
 
 State::State()
 {
-    for (const char *name : {"FAIL", "MEMORY", "DEVICES", "CAPABILITY", "DRIVER", "STRICT", "EXPECT", "TRACE"}) {
+    for (const char *name : {"FAIL", "MEMORY", "DEVICES", "CAPABILITY", "DRIVER", "STRICT", "EXPECT"}) {
         const char *value = std::getenv((std::string("PIXFUSE_EMULATOR_") + name).c_str());
         if (value && *value && !set(name, value)) {
             (void)std::fprintf(stderr, "pixfuse emulator: cannot use PIXFUSE_EMULATOR_%s=%s\n", name, value);
@@ -38,12 +38,6 @@ bool State::set(std::string_view name, std::string_view value)
         failed_call.clear();
         settings.fail_name = value.substr(0, named ? colon : 0);
         return parse(value.substr(named ? colon + 1 : 0), settings.fail_in);
-    }
-    if (name == "TRACE") {
-        if (settings.trace)
-            (void)std::fclose(settings.trace);
-        settings.trace = std::fopen(std::string(value).c_str(), "we");
-        return settings.trace != nullptr;
     }
     if (name == "STRICT" || name == "EXPECT") {
         (name == "STRICT" ? settings.strict : settings.expect) = value == "1";

@@ -11,7 +11,6 @@
  *   DRIVER      as cuDriverGetVersion gives it (13090); PTX that is too new for it is refused
  *   STRICT      "1": a leak or a misuse of the driver makes the process exit with status 99
  *   EXPECT      "1": a leak or a misuse is counted as "expected", and not reported
- *   TRACE       a file that gets the name of each call, one a line
  */
 #ifndef PIXFUSE_EMULATOR_CONTROL_H
 #define PIXFUSE_EMULATOR_CONTROL_H

@@ -106,18 +106,6 @@ CUresult copy_1d(const char *name, int traits, To to, From from, std::size_t siz
     });
 }
 
-CUresult fill(const char *name, CUdeviceptr address, unsigned char value, std::size_t size, CUstream stream)
-{
-    return call(name, plain, [&] {
-        require_stream(stream);
-        if (size == 0)
-            return;
-        const End end = on_device(address, size);
-        require_current(end.context);
-        std::memset(end.bytes, value, size);
-    });
-}
-
 } // namespace
 
 DRIVER_API cuMemcpy2D_v2(const CUDA_MEMCPY2D *request) { return copy_2d(__func__, waits, request, nullptr); }
@@ -167,12 +155,14 @@ DRIVER_API cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, std::size_t si
     return copy_1d(__func__, plain, to, from, size, stream);
 }
 
-DRIVER_API cuMemsetD8_v2(CUdeviceptr address, unsigned char value, std::size_t size)
-{
-    return fill(__func__, address, value, size, nullptr);
-}
-
 DRIVER_API cuMemsetD8Async(CUdeviceptr address, unsigned char value, std::size_t size, CUstream stream)
 {
-    return fill(__func__, address, value, size, stream);
+    return call(__func__, plain, [&] {
+        require_stream(stream);
+        if (size == 0)
+            return;
+        const End end = on_device(address, size);
+        require_current(end.context);
+        std::memset(end.bytes, value, size);
+    });
 }

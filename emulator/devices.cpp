@@ -161,16 +161,6 @@ DRIVER_API cuCtxPopCurrent_v2(CUcontext *context)
     });
 }
 
-DRIVER_API cuCtxSetCurrent(CUcontext context)
-{
-    return call(__func__, plain, [&] {
-        if (depth > 0)
-            --depth;
-        if (context)
-            push(context);
-    });
-}
-
 DRIVER_API cuCtxGetCurrent(CUcontext *context)
 {
     return call(__func__, plain, [&] { out(context) = std::bit_cast<CUcontext>(depth > 0 ? stack[depth - 1] : 0); });
@@ -208,8 +198,6 @@ DRIVER_API cuDevicePrimaryCtxRelease(CUdevice device)
         p.context = nullptr;
     });
 }
-
-DRIVER_API cuDevicePrimaryCtxRelease_v2(CUdevice device) { return cuDevicePrimaryCtxRelease(device); }
 
 DRIVER_API cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags)
 {

@@ -17,10 +17,10 @@ emulator = shared_library(
   'streams.cpp',
   soversion: '1',
   include_directories: root_inc,
-  dependencies: [ffnvcodec_dep, dependency('threads')],
+  dependencies: [ffnvcodec_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
-  # Contraction would change the bytes. Kernels read thread-local state at every access.
-  cpp_args: ['-ffp-contract=off', '-ftls-model=initial-exec'],
+  # Kernels read thread-local state at every access.
+  cpp_args: ['-ftls-model=initial-exec'],
   # Stays loaded after dlclose, to keep its counts and to report leaks at exit.
   link_args: ['-Wl,-z,nodelete'],
 )

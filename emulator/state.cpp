@@ -34,8 +34,6 @@ void run(std::string_view name, int traits, const std::function<void()> &body)
         count("allocations");
     if (traits & waits)
         count("waits");
-    if (s.settings.trace)
-        (void)std::fprintf(s.settings.trace, "%.*s\n", static_cast<int>(name.size()), name.data());
     require(s.initialized || (traits & before_init), Code::not_initialized, "cuInit was not called");
 
     if (!due_to_fail(name))

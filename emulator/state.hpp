@@ -86,7 +86,6 @@ struct Settings {
     bool strict = false, expect = false;
     std::string fail_name;
     long long fail_in = 0;
-    std::FILE *trace = nullptr;
 };
 
 struct State {

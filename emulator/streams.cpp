@@ -1,7 +1,5 @@
-// Streams and events. All work is done before its call returns, so these only check their handles and keep time.
+// Streams and events. All work is done before its call returns, so these only check their handles.
 #include "emulator/state.hpp"
-
-#include <chrono>
 
 using namespace pixfuse::emulator;
 
@@ -12,7 +10,6 @@ struct Stream : Object {
 };
 
 struct Event : Object {
-    std::chrono::steady_clock::time_point time;
     [[nodiscard]] const char *kind() const override { return "event"; }
 };
 
@@ -69,7 +66,7 @@ DRIVER_API cuEventRecord(CUevent event, CUstream stream)
 {
     return call(__func__, plain, [&] {
         require_stream(stream);
-        find_here<Event>(event)->time = std::chrono::steady_clock::now();
+        find_here<Event>(event);
     });
 }
 
@@ -81,12 +78,4 @@ DRIVER_API cuEventQuery(CUevent event)
 DRIVER_API cuEventSynchronize(CUevent event)
 {
     return call(__func__, waits, [&] { find<Event>(event); });
-}
-
-DRIVER_API cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
-{
-    return call(__func__, plain, [&] {
-        const std::chrono::duration<float, std::milli> time = find<Event>(end)->time - find<Event>(start)->time;
-        out(milliseconds) = time.count();
-    });
 }
