@@ -16,6 +16,7 @@ def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
 
 
 class Desc(Structure):
+    __slots__ = ()  # or else a misspelt field would be accepted, and ignored
     _fields_ = (
         *_fields(c_int, "format width height matrix range chroma_loc transfer primaries"),
         *_fields(c_float, "float_black float_white"),
@@ -24,10 +25,12 @@ class Desc(Structure):
 
 
 class Planes(Structure):
+    __slots__ = ()
     _fields_ = (("data", c_void_p * 4), ("pitch", c_ssize_t * 4))
 
 
 class Config(Structure):
+    __slots__ = ()
     _fields_ = (
         *_fields(Desc, "src dst"),
         *_fields(c_double, "crop_x crop_y crop_w crop_h"),
@@ -49,6 +52,7 @@ class Config(Structure):
 
 
 class Error(Structure):
+    __slots__ = ()
     _fields_ = (("status", c_int), ("message", c_char * 508))
 
 
