@@ -59,18 +59,26 @@ need() {
         die "apt-get could not install: ${missing[*]}"
 }
 
-# build_everything [OPTION...]: FFmpeg, then the tests, examples and benchmark against it. Sets the tests' environment.
-build_everything() {
-    local dir
+# use_ffmpeg [OPTION...]: builds FFmpeg, points the Meson build at it, and sets the tests' environment.
+# Options get a folder of their own, so that they never change what scripts/ffmpeg runs.
+use_ffmpeg() {
+    local dir libav
+    if (($#)) && [[ " $* " != *' --minimal '* ]]; then set -- --name=custom "$@"; fi
     dir=$("$root/scripts/build-ffmpeg" "${@:---again}") || exit
     # shellcheck source=/dev/null
     . "$dir/env"
-    say "building the tests"
-    if differs "$PIXFUSE_BUILD/libav-path" "$PKG_CONFIG_PATH"; then
-        run_logged "$dir/meson.log" meson configure "$PIXFUSE_BUILD" -Dlibav=enabled "-Dpkg_config_path=$PKG_CONFIG_PATH"
-        echo "$PKG_CONFIG_PATH" >"$PIXFUSE_BUILD/libav-path"
+    libav="$PKG_CONFIG_PATH $(<"$dir/installed")"
+    if differs "$PIXFUSE_BUILD/libav-in-use" "$libav"; then
+        run_logged "$dir/meson.log" meson configure "$PIXFUSE_BUILD" --clearcache -Dlibav=enabled \
+            "-Dpkg_config_path=$PKG_CONFIG_PATH"
+        echo "$libav" >"$PIXFUSE_BUILD/libav-in-use"
     fi
-    run_logged "$dir/ninja.log" ninja -C "$PIXFUSE_BUILD" -j "${JOBS:-$(nproc)}"
+}
+
+# build_tests TARGET...: after use_ffmpeg. "all" is every test and example, and the benchmark.
+build_tests() {
+    say "building the tests"
+    run_logged "$PIXFUSE_BUILD/tests.log" ninja -C "$PIXFUSE_BUILD" -j "${JOBS:-$(nproc)}" "$@"
 }
 
 # reusing_ptx MESON_DIR: prints a Meson machine file under which another build takes that one's PTX.

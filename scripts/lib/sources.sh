@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # common.sh sets root
 # Downloads FFmpeg and nv-codec-headers, and checks them against pinned checksums. Needs common.sh.
 
-downloads=${PIXFUSE_DOWNLOADS:-${XDG_CACHE_HOME:-$HOME/.cache}/pixfuse}
+downloads=$(realpath -m -- "${PIXFUSE_DOWNLOADS:-${XDG_CACHE_HOME:-$HOME/.cache}/pixfuse}")
 
 declare -A ffmpeg_sha256=(
     [9.0.2]=8c3850283eb25fa026482078a04051e0be17347b09ef81a0849bec15a96e002e
@@ -77,14 +77,13 @@ unpack_ffmpeg() {
     elif [[ -f $source ]] && ! has_sha256 "$source" "${ffmpeg_sha256[@]}"; then
         say "$source is not one of the pinned releases; using it since you named it"
     fi
-    rm -rf "$dir" "$dir.partial"
-    mkdir -p "$dir.partial"
+    rm -rf "$dir"
+    mkdir -p "$dir"
     if [[ -d $source ]]; then
-        tar -C "$source" --exclude=./.git -c . | tar -C "$dir.partial" -x --no-same-owner
+        tar -C "$source" --exclude=./.git -c . | tar -C "$dir" -x --no-same-owner
     else
-        tar -C "$dir.partial" -xf "$source" --strip-components=1 --no-same-owner || die "cannot unpack $source"
+        tar -C "$dir" -xf "$source" --strip-components=1 --no-same-owner || die "cannot unpack $source"
     fi
-    mv "$dir.partial" "$dir"
 }
 
 # Makes pkg-config find nv-codec-headers: the machine's if they are new enough, else a copy under build/.

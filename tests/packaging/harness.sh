@@ -10,7 +10,7 @@ work=$(mktemp -d)
 failures=0
 finish() {
     local status=$?
-    rm -rf "$work"
+    if ((failures)); then echo "What the failed tests left is in $work"; else rm -rf "$work"; fi
     exit $((status || failures))
 }
 trap finish EXIT
@@ -18,17 +18,17 @@ cd "$work" || exit
 
 # check NAME COMMAND...: the first command that fails within it fails the test.
 check() {
-    local status
+    local status log=$work/$1.log
     (
         set -exo pipefail
         "${@:2}"
-    ) >"$work/check.log" 2>&1 </dev/null
+    ) >"$log" 2>&1 </dev/null
     status=$?
     if ((status == 0)); then
         echo "PASS packaging/$1"
     else
         echo "FAIL packaging/$1: exit status $status"
-        tail -n 25 "$work/check.log" | sed 's/^/    /'
+        tail -n 25 "$log" | sed 's/^/    /'
         failures=1
     fi
 }
@@ -47,14 +47,19 @@ make_archive() {
     tar -C archive --strip-components=1 -xf "$1"/meson-dist/pixfuse-*.tar.gz
 }
 
-# runs_example PREFIX [PKG_CONFIG_FLAG...]: builds the C example as the docs say, and runs it.
-runs_example() {
-    local folder flags
-    folder=$(dirname "$(find "$1" -name pixfuse.pc)")
-    read -r -a flags < <(PKG_CONFIG_PATH=$folder pkg-config --define-variable=prefix="$1" "${@:2}" --cflags --libs pixfuse)
-    cc -o example "$root/examples/convert.c" "-I$(pkg-config --variable=includedir ffnvcodec)" "${flags[@]}" -ldl
-    LD_LIBRARY_PATH=$folder/..${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ./example
+# install_library PREFIX: installs $PIXFUSE_BUILD as if it had been set up for PREFIX, and puts it on the search paths.
+install_library() {
+    local libdir
+    meson install -C "${PIXFUSE_BUILD:-$root/build/meson}" --no-rebuild --destdir "$1.stage"
+    mv "$(dirname "$(find "$1.stage" -type d -name include)")" "$1"
+    libdir=$(dirname "$(find "$1" -name libpixfuse.a)")
+    sed -i "s|^prefix=.*|prefix=$1|" "$libdir/pkgconfig/pixfuse.pc"
+    export PKG_CONFIG_PATH=$libdir/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+    export LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
+
+# Reads what examples/convert.c prints.
+example_is_right() { grep -x 'bar 0,0,255, picture 128,128,128'; }
 
 # Prints the functions of pixfuse.h.
 api() { sed -n 's/^PIXFUSE_API .*[ *]\(pixfuse_[a-z_]*\)(.*/\1/p' "$root/include/pixfuse.h" | sort; }
