@@ -39,6 +39,7 @@ pixfuse = library(
   dependencies: [threads_dep, dl_dep],
   link_language: 'cpp',
   link_args: host_machine.system() == 'linux' ? ['-Wl,--version-script=' + version_script] : [],
+  link_depends: version_script,
   version: meson.project_version(),
   install: true,
 )

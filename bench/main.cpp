@@ -34,7 +34,7 @@ int run(int argc, char **argv)
             av_log_set_level(AV_LOG_VERBOSE);
         else if (argument == "--quick" || argument == "--small")
             settings.quick = true;
-        else if (argument == "--first-frame")
+        else if (argument == "--first-frame") // how time_first_frame runs this program
             only_first_frame = true;
         else if (!argument.starts_with("-"))
             settings.chosen.push_back(argument);

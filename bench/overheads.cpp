@@ -11,8 +11,7 @@ namespace {
 
 using namespace lavfi;
 
-// The time that it takes to queue a step. A burst is too short to fill the driver's queue, so the GPU's time is not in
-// it.
+// The time to queue a step. A burst is too short to fill the driver's queue, so the GPU's time is not in it.
 double host_microseconds(const Timer &timer, const std::function<void()> &step)
 {
     const int burst = timer.settings.quick ? 2 : 200;
