@@ -97,5 +97,7 @@ provide_nv_headers() {
         "$nv_sha256_upstream" "$nv_sha256_debian") || exit
     mkdir -p "$prefix/source"
     tar -C "$prefix/source" -x --strip-components=1 --no-same-owner -f "$tarball"
-    run_logged "$prefix/install.log" make -C "$prefix/source" install PREFIX="$prefix"
+    run_logged "$prefix/install.log" make -C "$prefix/source" install PREFIX=..
+    # shellcheck disable=SC2016 # pkg-config expands this, and escapes its spaces
+    sed -i 's|^prefix=.*|prefix=${pcfiledir}/../..|' "$prefix/lib/pkgconfig/ffnvcodec.pc"
 }
