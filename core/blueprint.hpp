@@ -53,11 +53,16 @@ void plan_unit_reader(Blueprint &blueprint, const Conversion &conversion);
 void plan_group_readers(Blueprint &blueprint, const Conversion &conversion);
 // `pointwise` says that chroma arrives on the source's grid where that is finer than the output's.
 void plan_writer(Blueprint &blueprint, const Conversion &conversion, bool pointwise);
+// Halves the halo to the left of a tile, where the format allows. That is for narrow tiles which read no units.
+void narrow_halo(gpu::Writer &writer);
 // Sets the tile and the grid. False if the halo would leave nothing of the tile.
 bool set_tile(Blueprint &blueprint, const Conversion &conversion, int units_x, int units_y, int threads);
 // How many channels a group keeps in shared memory.
 int slots_of(const gpu::Group &group);
 int exchange_words(const gpu::Constants &constants);
+// Grows shared memory from what resampling needs to what the later stages do. A shared curve takes its start, which
+// resampling has done with by then, and the exchange follows the curve.
+void plan_finishing_memory(Blueprint &blueprint);
 
 // A tile's samples of one group along a source axis. Tile t starts at t * stride - halo.
 struct TileAxis {

@@ -12,19 +12,35 @@ namespace {
 using Cubic = std::array<float, 4>;
 using Function = std::function<double(double)>;
 
-// The cubic through f at the ends and the quarters, which are the Chebyshev-Lobatto points. Meeting f at the ends keeps
-// the curve continuous. Its argument counts from `start` in units of the octave's start, which keeps every term in
-// range.
+// Where in a segment a cubic meets its function. Chebyshev's points give the least error. Lobatto's give twice that,
+// but include the ends, which keeps a curve continuous.
+using Points = std::array<double, 4>;
+constexpr Points chebyshev{0.03806, 0.30866, 0.69134, 0.96194};
+constexpr Points lobatto{0, 0.25, 0.75, 1};
+
+// The cubic's argument counts `unit`s from `origin`.
+Cubic interpolate(const Function &f, const Points &points, double start, double width, double origin, double unit)
+{
+    Points at;
+    Points terms;
+    for (int i = 0; i < 4; i++) {
+        at[i] = (start + width * points[i] - origin) / unit;
+        terms[i] = f(start + width * points[i]);
+    }
+    // Newton's divided differences, which are then multiplied out.
+    for (int order = 1; order < 4; order++)
+        for (int i = 3; i >= order; i--)
+            terms[i] = (terms[i] - terms[i - 1]) / (at[i] - at[i - order]);
+    for (int point = 2; point >= 0; point--)
+        for (int i = point; i < 3; i++)
+            terms[i] -= at[point] * terms[i + 1];
+    return {float(terms[0]), float(terms[1]), float(terms[2]), float(terms[3])};
+}
+
+// Counting in units of the octave's start keeps every term in range.
 Cubic fit_cubic(const Function &f, double start, double width)
 {
-    const double first = f(start);
-    const double a = f(start + width / 4) - first;
-    const double b = f(start + width * 3 / 4) - first;
-    const double c = f(start + width) - first;
-    const double unit = std::ldexp(1.0, std::ilogb(start)) / width;
-    return {float(first), float((24 * a - 8 * b + 3 * c) / 3 * unit),
-            float((-56 * a + 40 * b - 16 * c) / 3 * unit * unit),
-            float((32 * a - 32 * b + 16 * c) / 3 * unit * unit * unit)};
+    return interpolate(f, lobatto, start, width, start, std::ldexp(1.0, std::ilogb(start)));
 }
 
 // A line sags below the curve, so each point between two lines is raised by half the sag of the next. 1 stays exact.
@@ -93,6 +109,23 @@ int segment_bits_for(const Function &f, int octaves, double high, double toleran
 gpu::Curve add_coarse_curve(Tables &tables, const Function &f, int octaves)
 {
     return add_segments(tables, f, octaves, 1, 3, fit_line);
+}
+
+gpu::Curve add_shared_curve(Tables &tables, const Function &f)
+{
+    const auto centre = [](int segment) {
+        const auto sum = std::bit_cast<float>(std::bit_cast<int>(gpu::shared_curve_zero) + segment);
+        return double(sum - gpu::shared_curve_zero) / gpu::shared_curve_scale;
+    };
+    std::vector<Cubic> segments(gpu::shared_curve_segments);
+    for (int i = 0; i < gpu::shared_curve_segments; i++) {
+        const double start = std::max((centre(i - 1) + centre(i)) / 2, 0.0);
+        const double end = std::min((centre(i) + centre(i + 1)) / 2, 1.0);
+        // Black must stay exact.
+        segments[i] =
+            interpolate(f, i == 0 ? lobatto : chebyshev, start, end - start, centre(i), 1.0 / gpu::shared_curve_scale);
+    }
+    return {nullptr, tables.add(segments), 0, sizeof(Cubic), 1};
 }
 
 } // namespace pixfuse

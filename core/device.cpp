@@ -87,7 +87,6 @@ Device::Device(CUcontext context) : context_(context)
         release();
         throw;
     }
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): only read
     if (const char *lower = std::getenv("PIXFUSE_COMPUTE_CAPABILITY"))
         compute_capability_ = int(std::min<long>(compute_capability_, std::strtol(lower, nullptr, 10)));
     if (compute_capability_ >= overlap::first_compute_capability && driver_version_ >= overlap::first_driver_version)

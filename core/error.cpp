@@ -10,7 +10,6 @@ void fail(pixfuse_status status, const char *format, ...)
     error.details.status = status;
     va_list values;
     va_start(values, format);
-    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): started on the line above
     std::vsnprintf(error.details.message, sizeof error.details.message, format, values);
     va_end(values);
     throw error;

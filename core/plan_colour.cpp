@@ -141,6 +141,9 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
     k.from_constant_luminance = is_constant_luminance(conversion, c.src);
     k.to_constant_luminance = is_constant_luminance(conversion, c.dst);
     k.decode = goes_linear && from != PIXFUSE_TRANSFER_LINEAR;
+    // The dark end of that curve is too rough for a gamma of 2.8.
+    k.shared_decode = peak_of(from) > 1 && peak_of(to) == 1 && to != PIXFUSE_TRANSFER_GAMMA28 &&
+                      is_shallow(conversion) && !conversion.linearises;
     k.from_hlg = goes_linear && from == PIXFUSE_TRANSFER_HLG;
     k.primaries = c.src.primaries != c.dst.primaries;
     k.gamut = conversion.changes_light && bounded && (k.primaries || conversion.linearises || !k.decode);
@@ -152,9 +155,10 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
         light.from_camera = add_curve(tables, camera_decode, signal_octaves, 1, 5);
         light.to_camera = add_curve(tables, camera_encode, signal_octaves + 3, 1, 5);
     }
+    const auto decode = [&](double signal) { return decode_transfer(from, signal); };
     if (k.decode)
-        light.decode = add_curve(
-            tables, [&](double signal) { return decode_transfer(from, signal); }, signal_octaves, 1, 5);
+        light.decode =
+            k.shared_decode ? add_shared_curve(tables, decode) : add_curve(tables, decode, signal_octaves, 1, 5);
     if (k.from_hlg)
         light.display_gain = add_curve(tables, hlg_display_gain, light_octaves, 2, 3);
     if (k.tone)
@@ -170,7 +174,7 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
 
     copy_matrix(light.primaries, convert_primaries(c.src.primaries, c.dst.primaries));
     const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];
-    std::copy(luminance.begin(), luminance.end(), light.luminance);
+    std::ranges::transform(luminance, light.luminance, [](double weight) { return weight * gpu::luminance_scale; });
     k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(conversion.dst);
     blueprint.params.last = transform_of(encode_output(conversion) * rgb_to_yuv(c.dst.matrix), 1);
 }

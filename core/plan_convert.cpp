@@ -19,7 +19,6 @@ Blueprint plan_convert(const Conversion &conversion)
                                    ? tuning::convert_with_demosaic
                                    : tuning::convert;
     set_tile(blueprint, conversion, tile.across, tile.down, tile.threads);
-    blueprint.shared_words = exchange_words(blueprint.constants);
     blueprint.window_is_aligned = blueprint.window.x % gpu::unit_width == 0;
     if (blueprint.constants.colour.light)
         blueprint.most_registers = tuning::convert_registers_with_curves;

@@ -52,6 +52,11 @@ gpu::Siting siting_of(const Conversion &conversion, const pixfuse_desc &desc)
     return chroma_offset(conversion.config, desc, true, 0) == 1 ? gpu::centred : gpu::cosited;
 }
 
+int halo_columns(const gpu::Writer &writer)
+{
+    return writer.down_x == gpu::cosited ? gpu::unit_width >> writer.halves : 0;
+}
+
 void plan_bayer(Blueprint &blueprint, const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
@@ -174,13 +179,20 @@ void plan_writer(Blueprint &blueprint, const Conversion &conversion, bool pointw
         field.place_bottom = rows_before(c.place_y + c.place_h);
         field.chroma_place_bottom = rows_before(ceil_shift(c.place_y + c.place_h, conversion.dst.sub_y));
     }
+    blueprint.constants.resamples = !pointwise;
     blueprint.constants.transposed = conversion.transposed;
+}
+
+void narrow_halo(gpu::Writer &writer)
+{
+    const auto halves_are_words = [](int bytes) { return bytes % 8 == 0; };
+    writer.halves = writer.down_x == gpu::cosited && std::ranges::all_of(writer.layout.span_bytes, halves_are_words);
 }
 
 bool set_tile(Blueprint &blueprint, const Conversion &conversion, int units_x, int units_y, int threads)
 {
     gpu::Constants &k = blueprint.constants;
-    const int width = (units_x - (k.writer.down_x == gpu::cosited)) * gpu::unit_width;
+    const int width = units_x * gpu::unit_width - halo_columns(k.writer);
     const int height = (units_y - k.writer.down_above - k.writer.down_below) * gpu::unit_height * k.fields;
     if (width <= 0 || height <= 0)
         return false;
@@ -201,13 +213,21 @@ int exchange_words(const gpu::Constants &k)
            ((k.writer.down_x == gpu::cosited) + 2 * (k.writer.down_above + k.writer.down_below));
 }
 
+void plan_finishing_memory(Blueprint &blueprint)
+{
+    gpu::Constants &k = blueprint.constants;
+    if (k.colour.shared_decode)
+        k.exchange_word = gpu::shared_curve_words;
+    blueprint.shared_words = std::max(blueprint.shared_words, k.exchange_word + exchange_words(k));
+}
+
 TileAxis tile_axis(const Blueprint &blueprint, int group, bool source_x)
 {
     const gpu::Constants &k = blueprint.constants;
     if (source_x != bool(k.transposed)) {
         const int per_unit = gpu::unit_width >> k.group[group].half_x;
-        const int halo = k.writer.down_x == gpu::cosited;
-        return {int(blueprint.blocks[0]), k.units_x, per_unit, (k.units_x - halo) * per_unit, halo * per_unit};
+        const int halo = halo_columns(k.writer) >> k.group[group].half_x;
+        return {int(blueprint.blocks[0]), k.units_x, per_unit, k.units_x * per_unit - halo, halo};
     }
     const int per_unit = gpu::unit_height >> k.group[group].half_y;
     const int written = k.units_y - k.writer.down_above - k.writer.down_below;

@@ -49,9 +49,9 @@ struct GroupWeights {
         dropped = 8 * (2 * digits - 3);
         unit = std::ldexp(double(across.sum) * down.sum, -shift - dropped);
 
-        // Each product of 32 rows drops less than one from each of its low digits.
+        // Each product of 32 rows loses less than one with its low digits.
         const int products = axis_of(conversion, group, false, 0, 0).filter.most_taps() / product_depth + 2;
-        rounding = std::ldexp(0.5, shift) / sums * down.gain() + products * (digits - 1) / (unit * top);
+        rounding = std::ldexp(0.5, shift) / sums * down.gain() + products / (unit * top);
         error = rounding + across.error * down.gain() + down.error * across.gain();
     }
 
@@ -166,7 +166,7 @@ void measure_tile(Blueprint &blueprint, const Conversion &conversion, const std:
         group.shared_word = k.exchange_word;
         k.exchange_word += slots_of(group) * k.digits * group.quads * std::max(across.samples(), 32);
     }
-    blueprint.shared_words = k.exchange_word + exchange_words(k);
+    blueprint.shared_words = k.exchange_word;
 }
 
 bool choose_tile(Blueprint &blueprint, const Conversion &conversion, const std::vector<GroupWeights> &groups)
@@ -177,7 +177,7 @@ bool choose_tile(Blueprint &blueprint, const Conversion &conversion, const std::
                       tile.threads))
             return false;
         measure_tile(blueprint, conversion, groups);
-        return blueprint.shared_words * 4 <= gpu::max_shared_bytes;
+        return (blueprint.shared_words + exchange_words(blueprint.constants)) * 4 <= gpu::max_shared_bytes;
     };
     const tuning::Tile *last = nullptr;
     using Tiles = std::span<const tuning::Tile>;
@@ -309,6 +309,7 @@ std::optional<Blueprint> plan_matrix(const Conversion &conversion)
     blueprint.window = {0, 0, conversion.config.src.width, conversion.config.src.height};
     plan_group_readers(blueprint, conversion);
     plan_writer(blueprint, conversion, false);
+    narrow_halo(blueprint.constants.writer);
 
     const int group_count = blueprint.constants.group[1].slot[1] >= 0 ? 2 : 1;
     for (int g = 0; g < group_count; g++)

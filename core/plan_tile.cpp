@@ -44,7 +44,7 @@ bool share_memory(Blueprint &blueprint, const Conversion &conversion, int limit)
             slots_of(k.group[g]) * tile_axis(blueprint, g, true).samples() * tile_axis(blueprint, g, false).samples();
     }
     k.exchange_word = k.window_word;
-    int words = exchange_words(k);
+    int words = 0;
     bool whole = true;
     for (int g = 0; g < gpu::group_count && slots_of(k.group[g]); g++) {
         const Axis axis = axis_of(conversion, g, true, 0, 0);

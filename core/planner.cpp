@@ -18,6 +18,7 @@ Blueprint choose_kernel(const Conversion &conversion)
 Blueprint plan_conversion(const Conversion &conversion, int compute_capability)
 {
     Blueprint blueprint = choose_kernel(conversion);
+    plan_finishing_memory(blueprint);
     if (blueprint.module == "matrix" && compute_capability < 80) {
         const std::string route = compute_capability < 75 ? "dp4a" : "sm75";
         blueprint.kernel += " (" + route + ")";

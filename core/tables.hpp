@@ -9,14 +9,14 @@ namespace pixfuse {
 
 class Tables {
 public:
-    // Gives the table's offset, which is aligned for the widest load.
+    // Gives the table's offset, which is the start of a cache line.
     template <class T>
     int add(const std::vector<T> &table)
     {
         const auto added = std::as_bytes(std::span(table));
         const std::size_t offset = bytes_.size();
         bytes_.insert(bytes_.end(), added.begin(), added.end());
-        bytes_.resize((bytes_.size() + 15) / 16 * 16);
+        bytes_.resize((bytes_.size() + 127) / 128 * 128);
         return int(offset);
     }
 

@@ -122,11 +122,13 @@ DEVICE void to_constant_luminance(Pixel &pixel, const Params &p)
 }
 
 // Each step runs over the whole unit, so that a step that is off costs the driver one branch to drop.
-DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p)
+DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p, int thread)
 {
     if (colour.from_constant_luminance)
         each_pixel(unit, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });
-    if (colour.decode)
+    if (colour.shared_decode)
+        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_shared(thread, x); }); });
+    else if (colour.decode)
         each_pixel(unit,
                    [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_unscaled(p.light.decode, x); }); });
     if (colour.from_hlg)
@@ -134,26 +136,27 @@ DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p)
                    [&](Pixel &pixel) { multiply(pixel, evaluate(p.light.display_gain, bt2020_luminance(pixel))); });
 }
 
-DEVICE void bring_into_gamut(Unit &unit, const Params &p)
+// Most units lie wholly inside, and their sign bits say so.
+DEVICE bool leaves_gamut(Unit &unit)
 {
-    // Most units lie wholly inside, and their sign bits say so.
     u32 signs = 0;
     each_pixel(unit, [&](Pixel &pixel) {
         UNROLL
         for (int c = 0; c < 3; c++)
             signs |= as_bits(pixel.c[c]);
     });
-    if (int(signs) >= 0)
-        return;
-    each_pixel(unit, [&](Pixel &pixel) {
-        // A colour inside gets a gain of 1 to within an ulp or two, which is cheaper than choosing.
-        const float lowest = min(min(pixel.c[0], pixel.c[1]), min(pixel.c[2], -0x1p-100F));
-        const float luminance = max(dot(p.light.luminance, pixel), 0.0F);
-        const float gain = luminance * reciprocal(luminance - lowest);
-        UNROLL
-        for (int c = 0; c < 3; c++)
-            pixel.c[c] = (pixel.c[c] - lowest) * gain;
-    });
+    return int(signs) < 0;
+}
+
+// A colour inside gets a gain of 1 to within an ulp or two, which is cheaper than choosing.
+DEVICE void bring_into_gamut(Pixel &pixel, const Params &p)
+{
+    const float lift = -min(min(pixel.c[0], pixel.c[1]), min(pixel.c[2], -0x1p-70F));
+    const float luminance = saturate(dot(p.light.luminance, pixel));
+    const float gain = luminance * reciprocal(fma(lift, luminance_scale, luminance));
+    // Rounded down, this leaves the lowest channel no trace of light for the encoding to magnify.
+    const float grey = multiply_towards_zero(lift, gain);
+    apply(pixel, [&](float x) { return fma(x, gain, grey); });
 }
 
 DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
@@ -165,8 +168,8 @@ DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
             for (int c = 0; c < 3; c++)
                 pixel.c[c] = weighted_mean(p.light.primaries[c], in);
         });
-    if (colour.gamut)
-        bring_into_gamut(unit, p);
+    if (colour.gamut && leaves_gamut(unit))
+        each_pixel(unit, [&](Pixel &pixel) { bring_into_gamut(pixel, p); });
     if (colour.tone)
         each_pixel(unit, [&](Pixel &pixel) {
             const float brightest = max(max(pixel.c[0], pixel.c[1]), max(pixel.c[2], p.light.tone_floor));
@@ -192,7 +195,7 @@ DEVICE float triangle(int n) { return float(min(n & 511, 511 - (n & 511))); }
 
 DEVICE void pack_metres(Pixel &pixel, bool three_planes)
 {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the product is exact in a double, and never negative
+    // The product is exact in a double, and never negative.
     const int depth = int(double(clamp(pixel.c[0], 0.0F, 66.0F)) * 1000.0 + 0.5);
     const int held = min(depth, 65279);
     // The eighth makes the mean of four round its halves up.
@@ -242,7 +245,7 @@ DEVICE void differences_to_chroma(Unit &unit, const Transform &t)
 }
 
 // From what was read or resampled to fractions of the output's largest code, or of a float's black to white.
-DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p)
+DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p, int thread)
 {
     const Colour &colour = k.colour;
     mix(unit, colour.mixing, p.main, colour.inputs);
@@ -257,7 +260,7 @@ DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p)
         each_pixel(unit, [&](Pixel &pixel) { unpack_metres(pixel, colour.inputs & 2); });
     if (colour.light) {
         if (!colour.linearise)
-            decode_light(unit, colour, p);
+            decode_light(unit, colour, p, thread);
         encode_light(unit, colour, p);
         mix(unit, colour.last_mixing, p.last, 7);
     }

@@ -1,7 +1,7 @@
 // The end of every scaling kernel: colour, chroma down, write.
 //
 // Chroma on its way down may need the pixels just outside its unit. Threads pass those through shared memory, and a
-// tile has a halo of units that are computed for that alone and written by the neighbouring tile.
+// tile has a halo of units, or of half units, that are computed for that alone and written by the neighbouring tile.
 #pragma once
 
 #include "cuda/colour.hpp"
@@ -13,39 +13,36 @@ DEVICE const Field &own_field(const Constants &k, const Params &p) { return p.fi
 
 DEVICE int halo_left(const Constants &k) { return k.writer.down_x == cosited; }
 
-// The tile's first unit, halo included.
-DEVICE int tile_unit_x(const Constants &k) { return block_x() * (k.units_x - halo_left(k)) - halo_left(k); }
+// The tile's first unit, halo included, counted as a Seat's.
+DEVICE int tile_unit_x(const Constants &k)
+{
+    return block_x() * ((k.units_x << k.writer.halves) - halo_left(k)) - halo_left(k);
+}
 DEVICE int tile_unit_y(const Constants &k)
 {
     return block_y() * (k.units_y - k.writer.down_above - k.writer.down_below) - k.writer.down_above;
 }
 
-// The unit that a thread makes.
-struct Seat {
-    int x, y;
-    int column, row; // in the tile
-    bool active;     // within the tile and the picture
-};
-
-DEVICE Seat take_seat(const Constants &k, const Field &field, int column, int row, bool in_tile)
+DEVICE Seat take_seat(const Constants &k, const Field &field, int thread, int column, int row, bool in_tile)
 {
-    const int x = tile_unit_x(k) + column;
+    const int x = tile_unit_x(k) + (column << k.writer.halves);
     const int y = tile_unit_y(k) + row;
-    const bool in_columns = u32(x * unit_width) < u32(field.dst.width);
+    const bool in_columns =
+        k.writer.halves ? x * (unit_width / 2) < field.dst.width : u32(x * unit_width) < u32(field.dst.width);
     const bool in_rows = u32(y * unit_height) < u32(field.dst.height);
-    return {x, y, column, row, bool(int(in_tile) & int(in_columns) & int(in_rows))};
+    return {thread, x, y, column, row, bool(int(in_tile) & int(in_columns) & int(in_rows))};
 }
 
 DEVICE Seat seat_in_order(const Constants &k, const Field &field, int thread)
 {
     const int units = k.units_x * k.units_y;
-    return take_seat(k, field, int(u32(thread) % u32(k.units_x)), int(u32(thread) / u32(k.units_x)),
+    return take_seat(k, field, thread, int(u32(thread) % u32(k.units_x)), int(u32(thread) / u32(k.units_x)),
                      units == k.threads || thread < units);
 }
 
 DEVICE bool is_halo(const Constants &k, const Seat &seat)
 {
-    return (halo_left(k) && seat.column == 0) || (k.writer.down_above && seat.row == 0) ||
+    return (halo_left(k) && !k.writer.halves && seat.column == 0) || (k.writer.down_above && seat.row == 0) ||
            (k.writer.down_below && seat.row == k.units_y - 1);
 }
 
@@ -137,10 +134,16 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
         });
     };
 
+    if (k.colour.shared_decode) {
+        if (k.resamples)
+            barrier();
+        each_thread([&](int thread) { share_curve(k, p.light.decode, thread); });
+        barrier();
+    }
     each_active([&](Unit &unit, const Seat &seat) {
-        convert_colour(unit, k, p);
-        bound_channel(unit, k, p, field, 0, seat.x, seat.y);
-        bound_channel(unit, k, p, field, 3, seat.x, seat.y);
+        convert_colour(unit, k, p, seat.thread);
+        bound_channel(unit, k, p, field, 0, seat);
+        bound_channel(unit, k, p, field, 3, seat);
         if (halo_left(k))
             store_shared<4>(box(k, 0, seat), column_of(unit, unit_width - 1));
     });
@@ -168,9 +171,9 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
             differences_to_chroma(unit, p.main);
         if (k.colour.last_mixing == differences)
             differences_to_chroma(unit, p.last);
-        bound_channel(unit, k, p, field, 1, seat.x, seat.y);
-        bound_channel(unit, k, p, field, 2, seat.x, seat.y);
-        write_unit(unit, k, p, field, seat.x, seat.y);
+        bound_channel(unit, k, p, field, 1, seat);
+        bound_channel(unit, k, p, field, 2, seat);
+        write_unit(unit, k, p, field, seat);
     });
 }
 

@@ -259,14 +259,12 @@ struct Across {
 
 // ---- Down ----
 
-// Adds a product of 32 rows to `total`, less its low 2 * digits - 3 digits.
+// Adds a product of 32 rows to `total`, less its low 2 * digits - 3 digits. Three digits are for work that shows every
+// bit, so there the rest is rounded.
 template <int Digits>
 DEVICE void add_product(Sums &total, const WideOperand *samples, const NarrowOperand *weights)
 {
-    constexpr int kept = 2 * Digits - 3;
-    UNROLL
-    for (int level = Digits - 2; level <= 2 * Digits - 2; level++) {
-        Sums sums = level == kept ? total : Sums{};
+    const auto add_level = [&](Sums &sums, int level) {
         UNROLL
         for (int w = 0; w < Digits; w++) {
             if (level - w < 0 || level - w >= Digits)
@@ -276,15 +274,27 @@ DEVICE void add_product(Sums &total, const WideOperand *samples, const NarrowOpe
             else
                 product<false, false>(sums, samples[level - w], weights[w]);
         }
+    };
+    const auto each_sum = [](auto body) {
         each_lane([&](int lane) {
             UNROLL
-            for (int i = 0; i < 4; i++) {
-                u32 &out = total[lane][i];
-                const u32 sum = sums[lane][i];
-                out = level == kept ? sum : level > kept ? out + (sum << 8) : out + u32(int(sum) >> 8 * (kept - level));
-            }
+            for (int i = 0; i < 4; i++)
+                body(lane, i);
         });
+    };
+
+    constexpr int kept = 2 * Digits - 3;
+    Sums low{};
+    if (Digits == 3) {
+        add_level(low, kept - 2);
+        each_sum([&](int lane, int i) { low[lane][i] = (low[lane][i] >> 8) + 128; });
     }
+    add_level(low, kept - 1);
+    each_sum([&](int lane, int i) { total[lane][i] += u32(int(low[lane][i]) >> 8); });
+    add_level(total, kept);
+    Sums high{};
+    add_level(high, kept + 1);
+    each_sum([&](int lane, int i) { total[lane][i] += high[lane][i] << 8; });
 }
 
 // A unit is four products of 2x2 values. They share their weights, or when transposed their samples.
@@ -379,7 +389,7 @@ DEVICE void matrix(const Constants &k, const Params &p)
             const int across = int(u32(warp) % u32(extent.warps_across())) * 8 + lane / 4;
             const int down = int(u32(warp) / u32(extent.warps_across())) * 4 + lane % 4;
             seats[warp * warp_size + lane] =
-                take_seat(k, field, k.transposed ? down : across, k.transposed ? across : down,
+                take_seat(k, field, warp * warp_size + lane, k.transposed ? down : across, k.transposed ? across : down,
                           across < extent.across_units && down < extent.down_units);
             units[warp * warp_size + lane] = {};
         });

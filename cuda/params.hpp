@@ -22,6 +22,19 @@ constexpr float red_above = 0.9936F;
 // What one code of a Bayer site is worth to the demosaic, which reads it as the top bits of a 24-bit denormal.
 constexpr double site_unit(int bits) { return bits == 8 ? 0x1p-133 : 0x1p-141; }
 
+// A curve in shared memory has cubics of equal width, but for a few of half that at the dark end. Adding
+// `shared_curve_zero` to its scaled argument rounds that to a cubic's centre, and the sum's low bits count the cubics.
+// The scale is odd, which puts the joint of HLG between two of them.
+constexpr float shared_curve_scale = 61 / 4.0F;
+constexpr float shared_curve_zero = 0x1p21F - 0.5F;
+constexpr int shared_curve_segments = 64;
+// Eight lanes load at once. With a copy for each, in banks of its own, they never wait for one another.
+constexpr int shared_curve_copies = 8;
+constexpr int shared_curve_words = shared_curve_segments * shared_curve_copies * 4;
+
+// Light::luminance is scaled by this, so that saturating it, which is free, acts only below zero.
+constexpr float luminance_scale = 0x1p-30F;
+
 constexpr double dither_bias = 1.5 - 0.5 / 64; // in codes
 
 // ---- Constants. Every member is an int ----
@@ -73,6 +86,7 @@ struct Colour {
     int linearise;              // before resampling
     int light;                  // the steps below, and then Params::last
     int coarse;                 // encoding interpolates linearly
+    int shared_decode;          // the decoding curve is copied to the start of shared memory
     int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
 };
 
@@ -80,6 +94,7 @@ struct Writer {
     Layout layout;
     Siting down_x;
     int down_y, down_above, down_below;
+    int halves; // the halo is half a unit wide, so units lie on a grid of halves, and are stored as two
     int dither, fill;
     int clamp, rescale, tidy_nan; // float output
 };
@@ -106,6 +121,7 @@ struct Constants {
     Writer writer;
     int units_x, units_y; // a block's tile. It includes the halo that chroma needs to go down
     int threads;
+    int resamples;  // and so has used shared memory before the colour stage
     int transposed; // output rows run down the source
     int fields;
     int digits;        // matrix kernel: bytes in a weight, and in a sample between the products

@@ -240,6 +240,12 @@ DEVICE u32 as_bits(float value) { return __builtin_bit_cast(u32, value); }
 #endif
 
 DEVICE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+DEVICE float multiply_towards_zero(float a, float b)
+{
+    float result;
+    asm("mul.rz.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+    return result;
+}
 // 1 / x, correctly rounded, for x of 2^-100 to 2^100. This is the driver's own rcp.rn without its test of the range.
 DEVICE float reciprocal(float x)
 {
@@ -262,6 +268,14 @@ DEVICE u32 permute(u32 low, u32 high, u32 selector)
 {
     u32 result;
     asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector));
+    return result;
+}
+
+// (word & mask) | bits. Given two constants, the driver would make two instructions of that.
+DEVICE u32 mask_and_set(u32 word, u32 mask, u32 bits)
+{
+    u32 result;
+    asm("lop3.b32 %0, %1, %2, %3, 0xea;" : "=r"(result) : "r"(word), "r"(mask), "r"(bits));
     return result;
 }
 

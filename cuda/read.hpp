@@ -71,12 +71,20 @@ DEVICE void read_halved_rows(ChromaRow *rows, const Constants &k, const Field &f
     }
 }
 
-DEVICE void widen_chroma(float *out, const float *padded, Siting up_x, int valid)
+// Only the first `valid` samples lie in the picture. The right neighbour holds its last one, which the others take too.
+DEVICE void repeat_last_chroma(ChromaRow &row, int valid)
 {
-    float values[chroma_width + 2];
     UNROLL
-    for (int i = 0; i < chroma_width + 2; i++)
-        values[i] = up_x >= centred && i > 1 && i <= chroma_width && i > valid ? padded[chroma_width + 1] : padded[i];
+    for (int c = 0; c < 2; c++) {
+        UNROLL
+        for (int i = 1; i < chroma_width; i++)
+            if (i >= valid)
+                row.value[c][i + 1] = row.value[c][chroma_width + 1];
+    }
+}
+
+DEVICE void widen_chroma(float *out, const float *values, Siting up_x)
+{
     const auto each_column = [&](auto value) {
         UNROLL
         for (int i = 0; i < unit_width; i++)
@@ -121,10 +129,14 @@ DEVICE Unit read_unit(const Constants &k, const Params &p, const Field &field, i
         if (layout.sub_y)
             read_halved_rows(chroma, k, field, unit_x, unit_y);
         const int valid = picture.chroma_width - unit_x * chroma_width;
+        if (k.reader.up_x >= centred && valid < chroma_width) {
+            repeat_last_chroma(chroma[0], valid);
+            repeat_last_chroma(chroma[1], valid);
+        }
         UNROLL
         for (int r = 0; r < unit_height; r++) {
-            widen_chroma(unit.value[1][r], chroma[r].value[0], k.reader.up_x, valid);
-            widen_chroma(unit.value[2][r], chroma[r].value[1], k.reader.up_x, valid);
+            widen_chroma(unit.value[1][r], chroma[r].value[0], k.reader.up_x);
+            widen_chroma(unit.value[2][r], chroma[r].value[1], k.reader.up_x);
         }
     }
     return unit;

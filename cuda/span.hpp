@@ -100,20 +100,21 @@ DEVICE void load_plane(Span &span, const Layout &layout, const Picture &picture,
     }
 }
 
-// Stores exactly the bytes that lie within the row.
+// Stores exactly the bytes that lie within the row. They are those of the span from `word` of the plane on, and
+// `index` counts pieces of their size.
 template <int MaxWords>
-DEVICE void store_plane(const Span &span, const Layout &layout, const Picture &picture, int plane, int unit_x, int y)
+DEVICE void store_piece(const Span &span, const Layout &layout, const Picture &picture, int plane, int word, int bytes,
+                        int index, int y)
 {
-    const int bytes = layout.span_bytes[plane];
     if (!bytes)
         return;
-    const int x = unit_x * bytes;
+    const int x = index * bytes;
     const int count = min(picture.row_bytes[plane] - x, bytes);
     u32 words[MaxWords];
     UNROLL
     for (int i = 0; i < MaxWords; i++)
-        words[i] = span.get(first_word(plane) + i);
-    u8 *at = span_address(picture, plane, unit_x, bytes, y);
+        words[i] = span.get(first_word(plane) + word + i);
+    u8 *at = span_address(picture, plane, index, bytes, y);
     if (layout.aligned && count == bytes) {
         each_vector<MaxWords>(bytes, [&](auto width, int first) {
             constexpr int n = decltype(width)::words;
@@ -156,7 +157,7 @@ DEVICE float field_value(u32 word, u32 shift, int bits)
 {
     const u32 moved = shift + bits > 23 ? min(int(shift), 16) : 0;
     const u32 bias = two_to_23 - ((shift - moved) << 23);
-    return as_float((word >> moved & ((1U << bits) - 1) << (shift - moved)) | bias) - as_float(bias);
+    return as_float(mask_and_set(word >> moved, ((1U << bits) - 1) << (shift - moved), bias)) - as_float(bias);
 }
 
 // For a field of one or two whole bytes, which saves the shift.

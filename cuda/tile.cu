@@ -79,7 +79,7 @@ DEVICE Unit read_for_resampling(const Constants &k, const Params &p, const Field
     Unit unit = read_unit<G>(k, p, field, unit_x, unit_y);
     if (G == 0 && k.colour.linearise) {
         each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, p.first); });
-        decode_light(unit, k.colour, p);
+        decode_light(unit, k.colour, p, /*thread=*/0); // no curve is shared yet
     }
     if (k.colour.premultiply) {
         if (G == 1 && !k.group[G].layout.channel[3].bits)

@@ -15,6 +15,7 @@ constexpr int max_shared_bytes = 48 * 1024; // what a block gets on every chip w
 // A span holds every plane's words in one array. The first plane has room for eight pixels of four floats.
 constexpr int first_plane_words = 32;
 constexpr int other_plane_words = 8;
+constexpr int half_span_words = 4; // in any plane of a subsampled format
 constexpr int span_words = first_plane_words + 3 * other_plane_words;
 
 } // namespace pixfuse::gpu

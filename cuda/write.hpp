@@ -5,6 +5,14 @@
 
 namespace pixfuse::gpu {
 
+// The unit that a thread makes.
+struct Seat {
+    int thread;
+    int x, y;        // in units, or for x in halves of them if the writer has those
+    int column, row; // in the tile
+    bool active;     // within the tile and the picture
+};
+
 // The 8x8 Bayer matrix is the exclusive or of a part for the column and a part for the row.
 DEVICE u32 dither_column(u32 x) { return (x & 1) << 5 | (x & 2) << 2 | (x & 4) >> 1; }
 DEVICE u32 dither_row(u32 y) { return dither_column(y) | dither_column(y) >> 1; }
@@ -12,6 +20,7 @@ DEVICE u32 dither_row(u32 y) { return dither_column(y) | dither_column(y) >> 1; 
 // Where a row of one channel lies, in that channel's samples.
 struct RowPlace {
     int x, width;
+    int grid; // x is a multiple of this
     int frame_y;
     int inside_from, inside_to; // the columns of the unit that are not fill
 };
@@ -20,30 +29,37 @@ DEVICE RowPlace row_place(const Constants &k, const Params &p, const Field &fiel
 {
     const int sub_x = is_chroma(c) ? k.writer.layout.sub_x : 0;
     const int sub_y = is_chroma(c) ? k.writer.layout.sub_y : 0;
-    const int x = unit_x * (unit_width >> sub_x);
+    const int grid = unit_width >> sub_x >> k.writer.halves;
+    const int x = unit_x * grid;
     const bool inside = y >= field.place_top && (sub_y ? y / 2 < field.chroma_place_bottom : y < field.place_bottom);
-    return {x, field.dst.width, k.fields == 2 ? (y >> sub_y) * 2 + block_z() : y >> sub_y, (p.place_left >> sub_x) - x,
+    return {x,
+            field.dst.width,
+            grid,
+            k.fields == 2 ? (y >> sub_y) * 2 + block_z() : y >> sub_y,
+            (p.place_left >> sub_x) - x,
             inside ? ((p.place_right + sub_x) >> sub_x) - x : 0};
 }
 
 // Adds 1 + k / 64 codes. The colour stage has already taken dither_bias off.
 DEVICE void dither_values(float *values, const RowPlace &place, float code)
 {
-    const u32 start = as_bits(1.0F) | (dither_row(place.frame_y) ^ dither_column(place.x)) << 17;
     UNROLL
-    for (int i = 0; i < unit_width; i++)
-        values[i] = fma(as_float(start ^ dither_column(i) << 17), code, values[i]);
+    for (int i = 0; i < unit_width; i++) {
+        // Adding i to x is an exclusive or, unless it carries into the third bit.
+        const int carried = place.grid == 2 ? i & 2 : 0;
+        const u32 start = as_bits(1.0F) | (dither_row(place.frame_y) ^ dither_column(place.x + carried)) << 17;
+        values[i] = fma(as_float(start ^ dither_column(i - carried) << 17), code, values[i]);
+    }
 }
 
 // Dithers and saturates a channel. Called straight after its last product, the saturation is free.
-DEVICE void bound_channel(Unit &unit, const Constants &k, const Params &p, const Field &field, int c, int unit_x,
-                          int unit_y)
+DEVICE void bound_channel(Unit &unit, const Constants &k, const Params &p, const Field &field, int c, const Seat &seat)
 {
     UNROLL
     for (int r = 0; r < unit_height; r++) {
         float *values = unit.value[c][r];
         if (c < 3 && k.writer.dither)
-            dither_values(values, row_place(k, p, field, c, unit_x, unit_y * unit_height + r), p.output_code);
+            dither_values(values, row_place(k, p, field, c, seat.x, seat.y * unit_height + r), p.output_code);
         if (k.writer.layout.kind != float_samples || k.writer.clamp) {
             UNROLL
             for (int i = 0; i < unit_width; i++)
@@ -100,12 +116,26 @@ DEVICE void pack(Span &span, float *values, const Constants &k, const Params &p,
         insert(unit_width / 2);
 }
 
-DEVICE void write_unit(Unit &unit, const Constants &k, const Params &p, const Field &field, int unit_x, int unit_y)
+template <int MaxWords>
+DEVICE void store_plane(const Span &span, const Writer &writer, const Picture &picture, int plane, const Seat &seat,
+                        int y)
+{
+    const int bytes = writer.layout.span_bytes[plane];
+    if (!writer.halves) {
+        store_piece<MaxWords>(span, writer.layout, picture, plane, 0, bytes, seat.x, y);
+        return;
+    }
+    if (seat.column > 0)
+        store_piece<half_span_words>(span, writer.layout, picture, plane, 0, bytes / 2, seat.x, y);
+    store_piece<half_span_words>(span, writer.layout, picture, plane, bytes / 8, bytes / 2, seat.x + 1, y);
+}
+
+DEVICE void write_unit(Unit &unit, const Constants &k, const Params &p, const Field &field, const Seat &seat)
 {
     const Layout &layout = k.writer.layout;
     UNROLL
     for (int r = 0; r < unit_height; r++) {
-        const int y = unit_y * unit_height + r;
+        const int y = seat.y * unit_height + r;
         if (r && y >= field.dst.height)
             break;
         const bool has_chroma = !(layout.sub_y && r);
@@ -116,15 +146,15 @@ DEVICE void write_unit(Unit &unit, const Constants &k, const Params &p, const Fi
         UNROLL
         for (int c = 0; c < 4; c++)
             if (layout.channel[c].bits && (has_chroma || !is_chroma(c)))
-                pack(span, unit.value[c][r], k, p, c, row_place(k, p, field, c, unit_x, y));
+                pack(span, unit.value[c][r], k, p, c, row_place(k, p, field, c, seat.x, y));
 
-        store_plane<first_plane_words>(span, layout, field.dst, 0, unit_x, y);
+        store_plane<first_plane_words>(span, k.writer, field.dst, 0, seat, y);
         // The second field may have a chroma row fewer than its luma needs.
         if (has_chroma && (k.fields == 1 || y >> layout.sub_y < field.dst.chroma_height)) {
-            store_plane<other_plane_words>(span, layout, field.dst, 1, unit_x, y >> layout.sub_y);
-            store_plane<other_plane_words>(span, layout, field.dst, 2, unit_x, y >> layout.sub_y);
+            store_plane<other_plane_words>(span, k.writer, field.dst, 1, seat, y >> layout.sub_y);
+            store_plane<other_plane_words>(span, k.writer, field.dst, 2, seat, y >> layout.sub_y);
         }
-        store_plane<other_plane_words>(span, layout, field.dst, 3, unit_x, y);
+        store_plane<other_plane_words>(span, k.writer, field.dst, 3, seat, y);
     }
 }
 

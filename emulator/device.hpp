@@ -199,6 +199,12 @@ inline int max(int a, int b) { return std::max(a, b); }
 inline float min(float a, float b) { return a < b || std::isnan(b) || (a == b && std::signbit(a)) ? a : b; }
 inline float max(float a, float b) { return a > b || std::isnan(b) || (a == b && std::signbit(b)) ? a : b; }
 
+inline float multiply_towards_zero(float a, float b)
+{
+    const float nearest = a * b;
+    return std::fabs(nearest) > std::fabs(double(a) * b) ? std::nextafter(nearest, 0.0F) : nearest;
+}
+
 inline float half_to_float(u32 half)
 {
     const int exponent = int(half >> 10 & 31);
@@ -228,6 +234,7 @@ inline u32 permute(u32 low, u32 high, u32 selector)
     return pick(0) | pick(1) | pick(2) | pick(3);
 }
 
+inline u32 mask_and_set(u32 word, u32 mask, u32 bits) { return (word & mask) | bits; }
 inline u32 funnel_shift(u32 low, u32 high, u32 bits) { return u32((u64(high) << 32 | low) >> bits); }
 
 template <bool Signed>
@@ -264,11 +271,9 @@ tensor_product(PerLane<Words<4>> &c, const PerLane<Words<4>> &a, const PerLane<W
     for (int lane = 0; lane < warp_size; lane++)
         for (int i = 0; i < 8; i++) {
             const int k = lane % 4 * 4 + i / 4 * 16 + i % 4;
-            // NOLINTBEGIN(bugprone-signed-char-misuse): they are numbers
             rows[lane / 4][k] = a_bytes[lane * 16 + i / 4 * 8 + i % 4];
             rows[lane / 4 + 8][k] = a_bytes[lane * 16 + i / 4 * 8 + 4 + i % 4];
             columns[lane / 4][k] = b_bytes[lane * 8 + i];
-            // NOLINTEND(bugprone-signed-char-misuse)
         }
     for (int row = 0; row < 16; row++)
         for (int column = 0; column < 8; column++) {

@@ -201,3 +201,17 @@ TEST(dither, is_one_bayer_pattern_on_every_route)
     for (int k = 0; k < 64; ++k)
         CHECK_EQ(first[k], k);
 }
+
+// Scaling to co-sited chroma starts its tiles between units.
+TEST(dither, does_not_depend_on_where_tiles_start)
+{
+    for (const char *format : {"nv12", "uyvy422"}) {
+        Config same_size = make({"bgr0", format}, 200, 18);
+        same_size.dither = PIXFUSE_DITHER_ORDERED;
+        Config scaled = same_size;
+        scaled.src.width = 300;
+        for (const std::array<double, 4> colour : {std::array<double, 4>{200, 90, 31}, {17, 140, 222}})
+            check_same(convert(scaled, flat(scaled.src, colour)), convert(same_size, flat(same_size.src, colour)),
+                       show(scaled));
+    }
+}

@@ -21,7 +21,8 @@ struct Pair {
 // One pair for each way through the kernels.
 constexpr Pair routes[] = {{"nv12", "nv12"},      {"nv12", "bgra"},           {"bgr0", "yuv420p"},
                            {"p010", "yuv422p16"}, {"rgba", "rgba"},           {"yuva420p", "gbrapf32"},
-                           {"uyvy422", "nv12"},   {"bayer_grbg8", "yuyv422"}, {"rgb24", "rgb24"}};
+                           {"uyvy422", "nv12"},   {"bayer_grbg8", "yuyv422"}, {"rgb24", "rgb24"},
+                           {"rgb24", "nv12"}};
 
 // Undithered. An output size of 0 is the input's.
 Config make(Pair pair, int width, int height, int out_width = 0, int out_height = 0);

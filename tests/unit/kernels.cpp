@@ -112,5 +112,13 @@ TEST(sanitizer, tile) { sanitize(make({"rgbaf32", "yuva420p"}, 201, 75, 131, 37)
 TEST(sanitizer, large_ratio) { sanitize(make({"gbrpf32", "nv12"}, 1001, 301, 3, 3)); }
 TEST(sanitizer, turn) { sanitize(turned(make({"nv12", "nv12"}, 131, 75, 75, 131))); }
 TEST(sanitizer, bayer) { sanitize(make({"bayer_rggb8", "nv12"}, 131, 37)); }
-TEST(sanitizer, light) { sanitize(tone_mapped(make({"p010", "nv12"}, 272, 75, 131, 37))); }
+TEST(sanitizer, light)
+{
+    // One for each kernel, since each lends the curve its shared memory in its own way.
+    for (Config config : {make({"p010", "nv12"}, 272, 75, 131, 37), make({"p010", "nv12"}, 131, 37),
+                          make({"x2rgb10", "nv12"}, 544, 75, 67, 37)}) {
+        config.dst.chroma_loc = PIXFUSE_CHROMA_TOPLEFT;
+        sanitize(tone_mapped(config));
+    }
+}
 TEST(sanitizer, surfaces) { sanitize(make({"surface_rgba", "surface_rgba"}, 75, 37, 131, 20)); }

@@ -108,6 +108,20 @@ TEST(light, every_tone_curve)
     verify_all(configs, 8);
 }
 
+// Gamma magnifies the least error in the darkest signals, which noise seldom has in all three channels.
+TEST(light, the_darkest_hdr_greys)
+{
+    for (const pixfuse_transfer from : {PIXFUSE_TRANSFER_PQ, PIXFUSE_TRANSFER_HLG})
+        for (const pixfuse_transfer to : {PIXFUSE_TRANSFER_BT1886, PIXFUSE_TRANSFER_GAMMA28})
+            for (const char *format : {"gbrp", "gbrp10"}) {
+                Config config = hdr_to_sdr(make({"gbrp16", format}, 64, 64), PIXFUSE_TONEMAP_BT2390, 0, from);
+                config.dst.transfer = to;
+                Picture src(config.src);
+                src.paint([](int, int x, int y) { return 64 * y + x; });
+                verify(config, src);
+            }
+}
+
 TEST(light, a_linear_source_may_state_a_peak)
 {
     for (const double peak : {0, 1200}) {

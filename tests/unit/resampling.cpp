@@ -100,6 +100,16 @@ TEST(resampling, several_tiles)
                9);
 }
 
+TEST(resampling, chroma_goes_down_across_tiles_in_every_format)
+{
+    Configs configs;
+    for (const pixfuse::reference::Layout &layout : pixfuse::reference::layouts())
+        for (const int width : {120, 121, 187})
+            if (layout.sub_x == 2)
+                configs.push_back(make({"bgr0", layout.name}, 150, 9, width, 6));
+    verify_all(configs);
+}
+
 TEST(resampling, every_placing_of_planes)
 {
     for (const Config &config : affordable(on_every_route({{83, 19, 83, 19}, {83, 19, 50, 27}}), 4))
