@@ -9,6 +9,7 @@ executable(
   'cpp_header.cpp',
   'faults.cpp',
   'formats.cpp',
+  'gamut_edge.cpp',
   'geometry.cpp',
   'instruments.cpp',
   'kernels.cpp',

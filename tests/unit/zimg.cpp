@@ -1,5 +1,5 @@
 // zimg's float path as an outside witness, of the library and so of the reference.
-#include "conversion.hpp"
+#include "gamut_edge.hpp"
 
 #include "tests/reference/colour.hpp"
 #include "tests/reference/job.hpp"
@@ -202,6 +202,27 @@ TEST(zimg, transfers_and_primaries)
             }
     for (const Config &config : affordable(configs))
         witness(config, gentle_colours(config.src), 0, "transfers and primaries");
+}
+
+// Here zimg is itself more than a code from the standard, so both are held against the reference.
+TEST(zimg, is_no_more_exact_at_the_edge_of_the_gamut)
+{
+    for (const char *format : {"yuv444p16", "gbrp16"}) {
+        Config config = narrowing(format, PIXFUSE_TRANSFER_PQ, PIXFUSE_TRANSFER_BT1886, 256);
+        config.tonemap = PIXFUSE_TONEMAP_CLIP;
+        const Picture src = edge_colours(config.src, 0.99);
+        const Picture dst = convert(config, src);
+        std::array<FloatPlane, 3> planes = run_zimg(Job(config), src, whole_frame);
+        const Paint our_code = [&](int c, int x, int y) { return dst.get(c, x, y); };
+        const Paint their_code = [&](int c, int x, int y) {
+            return std::round(std::clamp(planes[c].at(x, y), 0.0F, 1.0F) * 1023);
+        };
+        const double ours = edge_error(config, src, our_code, true).codes;
+        const double theirs = edge_error(config, src, their_code, true).codes;
+        check_near(ours, 0, std::max(theirs, 1.0), "the error of " + show(config));
+        record_worst("error just inside the gamut, ours", ours);
+        record_worst("error just inside the gamut, zimg's", theirs);
+    }
 }
 
 #else
