@@ -30,8 +30,9 @@ std::string label(const Picture &picture)
 Case named(Case c)
 {
     const bool resamples = (c.rotate ? c.out.height : c.out.width) != c.in.width - 2 * c.crop;
-    c.name = label(c.in) + (c.crop ? ",crop" : "") + (c.tone_maps ? ",pq" : "") + (c.rotate ? ",rotate" : "") + ":" +
-             label(c.out) + (resamples ? std::string(",") + interp_names[c.interp] : "");
+    c.name = label(c.in) + (c.crop ? ",crop" : "") + (c.tone_maps ? ",pq" : "") + (c.top_left ? ",topleft" : "") +
+             (c.rotate ? ",rotate" : "") + ":" + label(c.out) +
+             (resamples ? std::string(",") + interp_names[c.interp] : "");
     return c;
 }
 
@@ -115,6 +116,8 @@ lavfi::Frame Case::input() const
         frame->color_trc = AVCOL_TRC_SMPTE2084;
         frame->color_primaries = AVCOL_PRI_BT2020;
     }
+    if (top_left)
+        frame->chroma_location = AVCHROMA_LOC_TOPLEFT;
     return frame;
 }
 
@@ -143,6 +146,8 @@ pixfuse_config Case::config() const
         config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
         config.dst.primaries = PIXFUSE_PRIMARIES_BT709;
     }
+    if (top_left)
+        config.src.chroma_loc = PIXFUSE_CHROMA_TOPLEFT;
     return config;
 }
 
@@ -183,11 +188,13 @@ std::vector<Case> cases(int shrink)
     for (const auto &[from, to] : {std::pair{bgra, AV_PIX_FMT_YUV420P}, {bayer, rgb24}, {nv12, AV_PIX_FMT_GBRPF32}})
         add("formats", from, 2160, to, 2160);
 
-    for (const int lines : {1080, 2160}) {
-        Case c = make("hdr", p010, 2160, nv12, lines);
-        c.tone_maps = true;
-        all.push_back(named(c));
-    }
+    for (const bool top_left : {false, true})
+        for (const int lines : {1080, 2160}) {
+            Case c = make("hdr", p010, 2160, nv12, lines);
+            c.tone_maps = true;
+            c.top_left = top_left;
+            all.push_back(named(c));
+        }
     for (const AVPixelFormat format : {nv12, bgra}) {
         Case c = make("rotate", format, 2160, format, 2160);
         c.rotate = 90;

@@ -15,7 +15,7 @@ def runs_on_tiny_frames():
     program = os.environ["PIXFUSE_BUILD"] + "/bench/pixfuse-bench"
     table = subprocess.run([program, "--small"], env=fate.ENVIRONMENT, capture_output=True, text=True, check=False)
     assert table.returncode == 0, table.stderr + "".join(line for line in table.stdout.splitlines() if "WRONG" in line)
-    fate.same(table.stdout.count(" right\n"), 67, "the number of right cases")
+    fate.same(table.stdout.count(" right\n"), 69, "the number of right cases")
 
     chart = subprocess.check_output([sys.executable, fate.ROOT / "bench/chart.py"], input=table.stdout, text=True)
     labels = [element.text for element in ElementTree.fromstring(chart) if element.get("text-anchor")]
