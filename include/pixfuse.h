@@ -263,7 +263,7 @@ typedef enum pixfuse_fit PIXFUSE_INT {
     PIXFUSE_FIT_COVER,
 } pixfuse_fit;
 
-/* The steps, in order: crop, scale, turn, flip, place. */
+/* The steps, in order: crop, turn, flip, scale, place. */
 typedef struct pixfuse_config {
     pixfuse_desc src, dst;
 
