@@ -76,9 +76,15 @@ TileAxis tile_axis(const Blueprint &blueprint, int group, bool source_x);
 
 // `units` is what one code of each channel has become by the time that it reaches the colour stage.
 void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units = {1, 1, 1, 1});
-// Whether any stage is a curve.
-bool needs_light(const Conversion &conversion);
 // The linear part, from source codes to fractions of the output's largest code, or to R'G'B' if curves follow.
 Affine linear_colour(const Conversion &conversion);
+
+// ---- plan_light.cpp ----
+
+// Whether any stage is a curve.
+bool needs_light(const Conversion &conversion);
+// Whether an output has a black and a peak that light must be brought within.
+bool is_bounded(const pixfuse_desc &dst);
+void plan_light(Blueprint &blueprint, const Conversion &conversion);
 
 } // namespace pixfuse

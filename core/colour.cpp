@@ -1,5 +1,7 @@
 #include "core/colour.hpp"
 
+#include <algorithm>
+
 namespace pixfuse {
 namespace {
 
@@ -40,6 +42,12 @@ Affine Affine::inverse() const
             result.m[i][j] = cofactor(j, i) / determinant;
     result.offset = result({-offset[0], -offset[1], -offset[2]});
     return result;
+}
+
+void Affine::copy_matrix(float (*to)[3]) const
+{
+    for (int row = 0; row < 3; row++)
+        std::ranges::copy(m[row], to[row]);
 }
 
 Affine operator*(const Affine &outer, const Affine &inner)

@@ -17,6 +17,7 @@ struct Affine {
     static Affine diagonal(const Vec3 &scale, const Vec3 &offset = {});
     Vec3 operator()(const Vec3 &in) const;
     Affine inverse() const;
+    void copy_matrix(float (*to)[3]) const;
 };
 
 // `inner` acts first.

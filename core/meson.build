@@ -18,6 +18,7 @@ core_sources = files(
   'plan_colour.cpp',
   'plan_convert.cpp',
   'plan_layout.cpp',
+  'plan_light.cpp',
   'plan_matrix.cpp',
   'plan_tile.cpp',
   'planes.cpp',

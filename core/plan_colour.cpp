@@ -1,10 +1,9 @@
-// Plans the colour stages: their matrices, their curves and the fill colour.
+// Plans the linear colour stages, and the fill colour.
 #include <algorithm>
 #include <cmath>
 
 #include "core/blueprint.hpp"
 #include "core/config.hpp"
-#include "core/curve.hpp"
 #include "core/light.hpp"
 
 namespace pixfuse {
@@ -30,11 +29,6 @@ Affine encode_output(const Conversion &conversion)
         return {};
     const double code = 1 / largest_code(conversion.dst);
     return Affine::diagonal({code, code, code}) * encode_range(conversion.config.dst);
-}
-
-bool is_constant_luminance(const Conversion &conversion, const pixfuse_desc &desc)
-{
-    return conversion.mixes && desc.matrix == PIXFUSE_MATRIX_BT2020_CL;
 }
 
 // From values of 0 to 1 on, as far as the stages are linear.
@@ -69,114 +63,13 @@ gpu::Mixing mixing_of(const Conversion &conversion)
     return is_ycbcr && (needs_light(conversion) || conversion.dst.is_rgb()) ? gpu::sparse_matrix : gpu::full_matrix;
 }
 
-void copy_matrix(float (*to)[3], const Affine &affine)
-{
-    for (int row = 0; row < 3; row++)
-        std::copy(affine.m[row].begin(), affine.m[row].end(), to[row]);
-}
-
 gpu::Transform transform_of(const Affine &affine, double alpha_gain)
 {
     gpu::Transform transform{};
-    copy_matrix(transform.m, affine);
+    affine.copy_matrix(transform.m);
     std::copy(affine.offset.begin(), affine.offset.end(), transform.offset);
     transform.alpha_gain = float(alpha_gain);
     return transform;
-}
-
-double peak_of(pixfuse_transfer transfer)
-{
-    return transfer == PIXFUSE_TRANSFER_PQ ? pq_peak : transfer == PIXFUSE_TRANSFER_HLG ? hlg_peak : 1;
-}
-
-bool is_bounded(const pixfuse_desc &dst)
-{
-    return dst.transfer != PIXFUSE_TRANSFER_LINEAR || !format_of(dst.format).is(Format::floating);
-}
-
-// Signals matter down to 2^-24, and the light that they stand for down to about 2^-72.
-constexpr int signal_octaves = 24;
-constexpr int light_octaves = 72;
-
-// Whether the output is coarse enough for cheaper curves, whose error is then under a tenth of a code.
-bool is_shallow(const Conversion &conversion)
-{
-    return conversion.dst.depth() <= 10 && !is_constant_luminance(conversion, conversion.config.dst);
-}
-
-void plan_tone(Blueprint &blueprint, const Conversion &conversion)
-{
-    const pixfuse_config &c = conversion.config;
-    const double target = peak_of(c.dst.transfer);
-    const double peak = c.tonemap == PIXFUSE_TONEMAP_CLIP ? target : std::max(c.peak / reference_white_nits, target);
-    const pixfuse_tonemap tonemap = peak > target ? c.tonemap : PIXFUSE_TONEMAP_CLIP;
-    const auto gain = [&](double light) {
-        light = std::max(light, 0x1p-24 * peak);
-        return tone_curve(tonemap, light, peak, target) / light;
-    };
-    // A power of two times the peak puts the curve's corner between two segments.
-    const double high = 0x1p16 * peak;
-    // Lookups are faster the fewer segments they spread over, so the table is as coarse as it may be, and all light
-    // below the knee takes one segment.
-    int octaves = 16 + signal_octaves;
-    while (gain(std::ldexp(high, 1 - octaves)) == gain(0))
-        octaves--;
-    const int bits = segment_bits_for(gain, octaves, high, is_shallow(conversion) ? 1e-4 : 1e-5);
-    blueprint.params.light.tone_gain = add_curve(blueprint.tables, gain, octaves, high, bits);
-    blueprint.params.light.tone_floor = float(std::ldexp(high, -octaves));
-}
-
-void plan_light(Blueprint &blueprint, const Conversion &conversion)
-{
-    const pixfuse_config &c = conversion.config;
-    gpu::Colour &k = blueprint.constants.colour;
-    gpu::Light &light = blueprint.params.light;
-    Tables &tables = blueprint.tables;
-    const pixfuse_transfer from = c.src.transfer;
-    const pixfuse_transfer to = c.dst.transfer;
-
-    const bool goes_linear = conversion.changes_light || conversion.linearises;
-    const bool bounded = is_bounded(c.dst);
-    k.light = 1;
-    k.from_constant_luminance = is_constant_luminance(conversion, c.src);
-    k.to_constant_luminance = is_constant_luminance(conversion, c.dst);
-    k.decode = goes_linear && from != PIXFUSE_TRANSFER_LINEAR;
-    // The dark end of that curve is too rough for a gamma of 2.8.
-    k.shared_decode = peak_of(from) > 1 && peak_of(to) == 1 && to != PIXFUSE_TRANSFER_GAMMA28 &&
-                      is_shallow(conversion) && !conversion.linearises;
-    k.from_hlg = goes_linear && from == PIXFUSE_TRANSFER_HLG;
-    k.primaries = c.src.primaries != c.dst.primaries;
-    k.gamut = conversion.changes_light && bounded && (k.primaries || conversion.linearises || !k.decode);
-    k.tone = k.gamut || (conversion.changes_light && bounded && peak_of(from) > 1);
-    k.to_hlg = goes_linear && to == PIXFUSE_TRANSFER_HLG;
-    k.encode = goes_linear && bounded;
-
-    if (k.from_constant_luminance || k.to_constant_luminance) {
-        light.from_camera = add_curve(tables, camera_decode, signal_octaves, 1, 5);
-        light.to_camera = add_curve(tables, camera_encode, signal_octaves + 3, 1, 5);
-    }
-    const auto decode = [&](double signal) { return decode_transfer(from, signal); };
-    if (k.decode)
-        light.decode =
-            k.shared_decode ? add_shared_curve(tables, decode) : add_curve(tables, decode, signal_octaves, 1, 5);
-    if (k.from_hlg)
-        light.display_gain = add_curve(tables, hlg_display_gain, light_octaves, 2, 3);
-    if (k.tone)
-        plan_tone(blueprint, conversion);
-    if (k.to_hlg)
-        light.scene_gain = add_curve(tables, hlg_scene_gain, light_octaves, 4 * hlg_peak, 3);
-    const auto encode = [&](double value) { return encode_transfer(to, value); };
-    k.coarse = k.encode && is_shallow(conversion) && peak_of(to) == 1;
-    if (k.coarse)
-        light.encode = add_coarse_curve(tables, encode, light_octaves);
-    else if (k.encode)
-        light.encode = add_curve(tables, encode, light_octaves, to == PIXFUSE_TRANSFER_PQ ? pq_peak : 1, 3);
-
-    copy_matrix(light.primaries, convert_primaries(c.src.primaries, c.dst.primaries));
-    const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];
-    std::ranges::transform(luminance, light.luminance, [](double weight) { return weight * gpu::luminance_scale; });
-    k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(conversion.dst);
-    blueprint.params.last = transform_of(encode_output(conversion) * rgb_to_yuv(c.dst.matrix), 1);
 }
 
 Vec3 fill_signal(const pixfuse_config &c)
@@ -222,13 +115,6 @@ void plan_output_values(Blueprint &blueprint, const Conversion &conversion)
 
 } // namespace
 
-bool needs_light(const Conversion &conversion)
-{
-    return conversion.changes_light || conversion.linearises ||
-           is_constant_luminance(conversion, conversion.config.src) ||
-           is_constant_luminance(conversion, conversion.config.dst);
-}
-
 Affine linear_colour(const Conversion &conversion) { return after_decoding(conversion) * decode_source(conversion); }
 
 void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units)
@@ -253,8 +139,11 @@ void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::
                                                : rest * decode,
                                k.premultiply ? 1 : alpha_gain);
 
-    if (needs_light(conversion))
+    if (needs_light(conversion)) {
         plan_light(blueprint, conversion);
+        k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(conversion.dst);
+        params.last = transform_of(encode_output(conversion) * rgb_to_yuv(conversion.config.dst.matrix), 1);
+    }
     plan_output_values(blueprint, conversion);
     if (blueprint.constants.writer.dither)
         for (float &offset : (k.light ? params.last : params.main).offset)

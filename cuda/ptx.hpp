@@ -240,10 +240,11 @@ DEVICE u32 as_bits(float value) { return __builtin_bit_cast(u32, value); }
 #endif
 
 DEVICE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
-DEVICE float multiply_towards_zero(float a, float b)
+// Rounded towards +infinity.
+DEVICE float multiply_up(float a, float b)
 {
     float result;
-    asm("mul.rz.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+    asm("mul.rp.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
     return result;
 }
 // 1 / x, correctly rounded, for x of 2^-100 to 2^100. This is the driver's own rcp.rn without its test of the range.

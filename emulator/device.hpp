@@ -199,10 +199,10 @@ inline int max(int a, int b) { return std::max(a, b); }
 inline float min(float a, float b) { return a < b || std::isnan(b) || (a == b && std::signbit(a)) ? a : b; }
 inline float max(float a, float b) { return a > b || std::isnan(b) || (a == b && std::signbit(b)) ? a : b; }
 
-inline float multiply_towards_zero(float a, float b)
+inline float multiply_up(float a, float b)
 {
     const float nearest = a * b;
-    return std::fabs(nearest) > std::fabs(double(a) * b) ? std::nextafter(nearest, 0.0F) : nearest;
+    return nearest < double(a) * b ? std::nextafter(nearest, INFINITY) : nearest;
 }
 
 inline float half_to_float(u32 half)

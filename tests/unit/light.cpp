@@ -122,6 +122,21 @@ TEST(light, the_darkest_hdr_greys)
             }
 }
 
+// A unit's last columns may hold padding, whose colours are anything.
+TEST(light, colours_outside_the_gamut_leave_their_neighbours_alone)
+{
+    const Config config = hdr_to_sdr(make({"gbrp10", "gbrpf32"}, 16, 32), PIXFUSE_TONEMAP_BT2390, 0);
+    Picture src(config.src);
+    src.paint([](int, int x, int y) { return x == y ? 0 : 20 * y + rng().between(100, 104); });
+    const Picture alone = convert(config, src);
+    src.paint([&](int c, int x, int y) { return x % 8 == 7 ? 600 * (c == 1) : src.get(c, x, y); });
+    const Picture beside = convert(config, src);
+    alone.each([&](int c, int x, int y) {
+        if (x % 8 != 7)
+            CHECK_EQ(beside.get(c, x, y), alone.get(c, x, y));
+    });
+}
+
 TEST(light, a_linear_source_may_state_a_peak)
 {
     for (const double peak : {0, 1200}) {

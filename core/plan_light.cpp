@@ -1,0 +1,119 @@
+// Plans the stages in linear light, and their curves.
+#include <algorithm>
+#include <cmath>
+
+#include "core/blueprint.hpp"
+#include "core/curve.hpp"
+#include "core/light.hpp"
+
+namespace pixfuse {
+namespace {
+
+bool is_constant_luminance(const Conversion &conversion, const pixfuse_desc &desc)
+{
+    return conversion.mixes && desc.matrix == PIXFUSE_MATRIX_BT2020_CL;
+}
+
+double peak_of(pixfuse_transfer transfer)
+{
+    return transfer == PIXFUSE_TRANSFER_PQ ? pq_peak : transfer == PIXFUSE_TRANSFER_HLG ? hlg_peak : 1;
+}
+
+// Signals matter down to 2^-24, and the light that they stand for down to about 2^-72.
+constexpr int signal_octaves = 24;
+constexpr int light_octaves = 72;
+
+// Whether the output is coarse enough for cheaper curves, whose error is then under a tenth of a code.
+bool is_shallow(const Conversion &conversion)
+{
+    return conversion.dst.depth() <= 10 && !is_constant_luminance(conversion, conversion.config.dst);
+}
+
+void plan_tone(Blueprint &blueprint, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    const double target = peak_of(c.dst.transfer);
+    const double peak = c.tonemap == PIXFUSE_TONEMAP_CLIP ? target : std::max(c.peak / reference_white_nits, target);
+    const pixfuse_tonemap tonemap = peak > target ? c.tonemap : PIXFUSE_TONEMAP_CLIP;
+    const auto gain = [&](double light) {
+        light = std::max(light, 0x1p-24 * peak);
+        return tone_curve(tonemap, light, peak, target) / light;
+    };
+    // A power of two times the peak puts the curve's corner between two segments.
+    const double high = 0x1p16 * peak;
+    // Lookups are faster the fewer segments they spread over, so the table is as coarse as it may be, and all light
+    // below the knee takes one segment.
+    int octaves = 16 + signal_octaves;
+    while (gain(std::ldexp(high, 1 - octaves)) == gain(0))
+        octaves--;
+    const int bits = segment_bits_for(gain, octaves, high, is_shallow(conversion) ? 1e-4 : 1e-5);
+    blueprint.params.light.tone_gain = add_curve(blueprint.tables, gain, octaves, high, bits);
+    blueprint.params.light.tone_floor = float(std::ldexp(high, -octaves));
+}
+
+} // namespace
+
+bool needs_light(const Conversion &conversion)
+{
+    return conversion.changes_light || conversion.linearises ||
+           is_constant_luminance(conversion, conversion.config.src) ||
+           is_constant_luminance(conversion, conversion.config.dst);
+}
+
+bool is_bounded(const pixfuse_desc &dst)
+{
+    return dst.transfer != PIXFUSE_TRANSFER_LINEAR || !format_of(dst.format).is(Format::floating);
+}
+
+void plan_light(Blueprint &blueprint, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    gpu::Colour &k = blueprint.constants.colour;
+    gpu::Light &light = blueprint.params.light;
+    Tables &tables = blueprint.tables;
+    const pixfuse_transfer from = c.src.transfer;
+    const pixfuse_transfer to = c.dst.transfer;
+
+    const bool goes_linear = conversion.changes_light || conversion.linearises;
+    const bool bounded = is_bounded(c.dst);
+    k.light = 1;
+    k.from_constant_luminance = is_constant_luminance(conversion, c.src);
+    k.to_constant_luminance = is_constant_luminance(conversion, c.dst);
+    k.decode = goes_linear && from != PIXFUSE_TRANSFER_LINEAR;
+    // The dark end of that curve is too rough for a gamma of 2.8.
+    k.shared_decode = peak_of(from) > 1 && peak_of(to) == 1 && to != PIXFUSE_TRANSFER_GAMMA28 &&
+                      is_shallow(conversion) && !conversion.linearises;
+    k.from_hlg = goes_linear && from == PIXFUSE_TRANSFER_HLG;
+    k.primaries = c.src.primaries != c.dst.primaries;
+    k.gamut = conversion.changes_light && bounded && (k.primaries || conversion.linearises || !k.decode);
+    k.tone = k.gamut || (conversion.changes_light && bounded && peak_of(from) > 1);
+    k.to_hlg = goes_linear && to == PIXFUSE_TRANSFER_HLG;
+    k.encode = goes_linear && bounded;
+
+    if (k.from_constant_luminance || k.to_constant_luminance) {
+        light.from_camera = add_curve(tables, camera_decode, signal_octaves, 1, 5);
+        light.to_camera = add_curve(tables, camera_encode, signal_octaves + 3, 1, 5);
+    }
+    const auto decode = [&](double signal) { return decode_transfer(from, signal); };
+    if (k.decode)
+        light.decode =
+            k.shared_decode ? add_shared_curve(tables, decode) : add_curve(tables, decode, signal_octaves, 1, 5);
+    if (k.from_hlg)
+        light.display_gain = add_curve(tables, hlg_display_gain, light_octaves, 2, 3);
+    if (k.tone)
+        plan_tone(blueprint, conversion);
+    if (k.to_hlg)
+        light.scene_gain = add_curve(tables, hlg_scene_gain, light_octaves, 4 * hlg_peak, 3);
+    const auto encode = [&](double value) { return encode_transfer(to, value); };
+    k.coarse = k.encode && is_shallow(conversion) && peak_of(to) == 1;
+    if (k.coarse)
+        light.encode = add_coarse_curve(tables, encode, light_octaves);
+    else if (k.encode)
+        light.encode = add_curve(tables, encode, light_octaves, to == PIXFUSE_TRANSFER_PQ ? pq_peak : 1, 3);
+
+    convert_primaries(c.src.primaries, c.dst.primaries).copy_matrix(light.primaries);
+    const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];
+    std::ranges::transform(luminance, light.luminance, [](double weight) { return weight * gpu::luminance_scale; });
+}
+
+} // namespace pixfuse
