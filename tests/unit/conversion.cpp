@@ -62,6 +62,21 @@ Config with_interp(Config config, pixfuse_interp interp)
     return config;
 }
 
+Config hdr_to_sdr(Config config, pixfuse_tonemap curve, double peak, pixfuse_transfer from)
+{
+    if (reference::layout(config.src.format).model == reference::Model::yuv)
+        config.src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
+    if (reference::layout(config.dst.format).model == reference::Model::yuv)
+        config.dst.matrix = PIXFUSE_MATRIX_BT709;
+    config.src.transfer = from;
+    config.src.primaries = PIXFUSE_PRIMARIES_BT2020;
+    config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
+    config.dst.primaries = PIXFUSE_PRIMARIES_BT709;
+    config.tonemap = curve;
+    config.peak = peak;
+    return config;
+}
+
 void set_crop(Config &config, double x, double y, double w, double h)
 {
     config.crop_x = x, config.crop_y = y, config.crop_w = w, config.crop_h = h;

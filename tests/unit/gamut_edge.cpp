@@ -10,13 +10,9 @@ namespace pixfuse::test {
 
 Config narrowing(const char *format, pixfuse_transfer from, pixfuse_transfer to, int out_width)
 {
-    Config config = make({format, "gbrp10"}, 256, 128, out_width, out_width / 2);
-    if (reference::layout(config.src.format).model == reference::Model::yuv)
-        config.src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
-    config.src.transfer = from;
-    config.src.primaries = PIXFUSE_PRIMARIES_BT2020;
+    Config config =
+        hdr_to_sdr(make({format, "gbrp10"}, 256, 128, out_width, out_width / 2), PIXFUSE_TONEMAP_BT2390, 0, from);
     config.dst.transfer = to;
-    config.dst.primaries = PIXFUSE_PRIMARIES_BT709;
     return config;
 }
 

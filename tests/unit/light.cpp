@@ -14,21 +14,6 @@ namespace {
 constexpr pixfuse_tonemap curves[] = {PIXFUSE_TONEMAP_BT2390, PIXFUSE_TONEMAP_HABLE, PIXFUSE_TONEMAP_MOBIUS,
                                       PIXFUSE_TONEMAP_REINHARD, PIXFUSE_TONEMAP_CLIP};
 
-Config hdr_to_sdr(Config config, pixfuse_tonemap curve, double peak, pixfuse_transfer from = PIXFUSE_TRANSFER_PQ)
-{
-    if (reference::layout(config.src.format).model == reference::Model::yuv)
-        config.src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
-    if (reference::layout(config.dst.format).model == reference::Model::yuv)
-        config.dst.matrix = PIXFUSE_MATRIX_BT709;
-    config.src.transfer = from;
-    config.src.primaries = PIXFUSE_PRIMARIES_BT2020;
-    config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
-    config.dst.primaries = PIXFUSE_PRIMARIES_BT709;
-    config.tonemap = curve;
-    config.peak = peak;
-    return config;
-}
-
 reference::Colour light_at(const Picture &picture, int x, int y)
 {
     return reference::decode(picture.desc.transfer, {picture.get(0, x, y), picture.get(1, x, y), picture.get(2, x, y)});
