@@ -27,6 +27,8 @@ typedef struct CudaOutput {
 
 #include <pixfuse.h>
 
+#include "compat.h"
+
 static int is_filter(const AVFilterContext *filter, const char *name) { return !strcmp(filter->filter->name, name); }
 
 static AVFilterContext *video_source_of(const AVFilterContext *filter)
@@ -167,8 +169,7 @@ static int cuda_output_convert(CudaOutput *output, AVFilterContext **last, int *
         download = choose_download(output, *last, format);
     output->is_open = 1;
 
-    /* When the input's size changes, FFmpeg 9 passes that on to an encoder of CUDA frames. */
-    if (LIBAVFILTER_VERSION_MAJOR >= 12 && *format == AV_PIX_FMT_CUDA && !output->size_asked && !output->on_gpu)
+    if (COMPAT_ENCODER_FOLLOWS_SIZE && *format == AV_PIX_FMT_CUDA && !output->size_asked && !output->on_gpu)
         resize = 0;
     const char *name = download == AV_PIX_FMT_NONE ? output->on_gpu : av_get_pix_fmt_name(download);
     if (!applies || !(resize || name))

@@ -10,6 +10,9 @@
 /* 9, 8 or 7. */
 #define FFMPEG_MAJOR (LIBAVFILTER_VERSION_MAJOR - 3)
 
+/* Whether the ffmpeg program passes a change of the input's size on to an encoder of CUDA frames. */
+#define COMPAT_ENCODER_FOLLOWS_SIZE (FFMPEG_MAJOR >= 9)
+
 /* Where a frame or a link keeps its side data. Both pointers are NULL for a link that cannot have any. */
 typedef struct SideData {
     AVFrameSideData ***entries;

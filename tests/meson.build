@@ -16,7 +16,6 @@ reference_dep = declare_dependency(
 
 # main(), checks, the driver and pictures with guard bytes.
 harness_needs = [reference_dep, pixfuse_dep, ffnvcodec_dep, threads_dep, dl_dep]
-tsan_script = meson.current_source_dir() / 'harness/tsan.map'
 harness_dep = declare_dependency(
   link_with: static_library(
     'harness',
@@ -27,7 +26,6 @@ harness_dep = declare_dependency(
     dependencies: harness_needs,
   ),
   dependencies: harness_needs,
-  link_args: get_option('b_sanitize') == 'thread' ? ['-Wl,--version-script=' + tsan_script] : [],
 )
 
 subdir('unit')

@@ -43,11 +43,14 @@ extern "C" int posix_memalign(void **memory, size_t alignment, size_t size) noex
     return allocation_fails(false) ? ENOMEM : real(memory, alignment, size);
 }
 
+// A new thread calls this before ThreadSanitizer knows of the thread, which crashes.
+#ifndef __SANITIZE_THREAD__
 extern "C" void *realloc(void *memory, size_t size) noexcept
 {
     static auto *real = next<void *(void *, size_t)>("realloc");
     return allocation_fails(false) ? nullptr : real(memory, size);
 }
+#endif
 
 void *operator new(size_t size, const std::nothrow_t & /*tag*/) noexcept
 {

@@ -1,4 +1,5 @@
 // Long streams, constant change and many threads. These read the whole device's memory, so they run one at a time.
+#include <algorithm>
 #include <array>
 #include <future>
 #include <latch>
@@ -144,8 +145,15 @@ TEST(soak, sixteen_graphs_on_sixteen_threads)
         pixfuse_config config = between(*host, *output);
         config.dst.matrix = matrix;
         judge(config, *host, *output, "thread " + std::to_string(i));
-        for (int frame = 0; frame < (emulated ? 10 : 200); frame++)
+
+        Graph overlay(*input, "overlay_cursor_cuda=x=9:y=7");
+        must(overlay.command("overlay_cursor_cuda", "shape", "a rgba 1 1 0 0 /wAA/w"), "the shape");
+        const Frame drawn = picture(AV_PIX_FMT_BGR0, 48, 32, i);
+        std::ranges::copy(std::array<uint8_t, 3>{0, 0, 255}, drawn->data[0] + 7 * drawn->linesize[0] + 9 * 4);
+        for (int frame = 0; frame < (emulated ? 10 : 200); frame++) {
             CHECK_EQ(checksum(*download(*graph.run(*input))), checksum(*output));
+            CHECK_EQ(checksum(*download(*overlay.run(*input))), checksum(*drawn));
+        }
     };
     results.reserve(threads);
     for (int i = 0; i < threads; i++)
