@@ -80,15 +80,15 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
     k.from_constant_luminance = is_constant_luminance(conversion, c.src);
     k.to_constant_luminance = is_constant_luminance(conversion, c.dst);
     k.decode = goes_linear && from != PIXFUSE_TRANSFER_LINEAR;
-    // The dark end of that curve is too rough for a gamma of 2.8.
-    k.shared_decode = peak_of(from) > 1 && peak_of(to) == 1 && to != PIXFUSE_TRANSFER_GAMMA28 &&
-                      is_shallow(conversion) && !conversion.linearises;
     k.from_hlg = goes_linear && from == PIXFUSE_TRANSFER_HLG;
     k.primaries = c.src.primaries != c.dst.primaries;
     k.gamut = conversion.changes_light && bounded && (k.primaries || conversion.linearises || !k.decode);
     k.tone = k.gamut || (conversion.changes_light && bounded && peak_of(from) > 1);
     k.to_hlg = goes_linear && to == PIXFUSE_TRANSFER_HLG;
     k.encode = goes_linear && bounded;
+    k.coarse = k.encode && is_shallow(conversion) && peak_of(to) == 1;
+    // The shared curve's dark end is too rough for a gamma of 2.8.
+    k.shared_decode = k.coarse && peak_of(from) > 1 && to != PIXFUSE_TRANSFER_GAMMA28 && !conversion.linearises;
 
     if (k.from_constant_luminance || k.to_constant_luminance) {
         light.from_camera = add_curve(tables, camera_decode, signal_octaves, 1, 5);
@@ -105,7 +105,6 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
     if (k.to_hlg)
         light.scene_gain = add_curve(tables, hlg_scene_gain, light_octaves, 4 * hlg_peak, 3);
     const auto encode = [&](double value) { return encode_transfer(to, value); };
-    k.coarse = k.encode && is_shallow(conversion) && peak_of(to) == 1;
     if (k.coarse)
         light.encode = add_coarse_curve(tables, encode, light_octaves);
     else if (k.encode)

@@ -35,7 +35,7 @@ DEVICE Seat seat_of(const Constants &k, const Field &field, int thread)
     const u32 lane = u32(thread) % warp_size;
     const u32 patches = k.units_x / 16;
     const u32 warp = u32(thread) / warp_size;
-    return take_seat(k, field, thread, int(warp % patches * 16 + lane / 8 * 4 + lane % 4),
+    return take_seat(k, field, int(warp % patches * 16 + lane / 8 * 4 + lane % 4),
                      int(warp / patches * 2 + lane / 4 % 2), true);
 }
 

@@ -23,20 +23,20 @@ DEVICE int tile_unit_y(const Constants &k)
     return block_y() * (k.units_y - k.writer.down_above - k.writer.down_below) - k.writer.down_above;
 }
 
-DEVICE Seat take_seat(const Constants &k, const Field &field, int thread, int column, int row, bool in_tile)
+DEVICE Seat take_seat(const Constants &k, const Field &field, int column, int row, bool in_tile)
 {
     const int x = tile_unit_x(k) + (column << k.writer.halves);
     const int y = tile_unit_y(k) + row;
     const bool in_columns =
         k.writer.halves ? x * (unit_width / 2) < field.dst.width : u32(x * unit_width) < u32(field.dst.width);
     const bool in_rows = u32(y * unit_height) < u32(field.dst.height);
-    return {thread, x, y, column, row, bool(int(in_tile) & int(in_columns) & int(in_rows))};
+    return {x, y, column, row, bool(int(in_tile) & int(in_columns) & int(in_rows))};
 }
 
 DEVICE Seat seat_in_order(const Constants &k, const Field &field, int thread)
 {
     const int units = k.units_x * k.units_y;
-    return take_seat(k, field, thread, int(u32(thread) % u32(k.units_x)), int(u32(thread) / u32(k.units_x)),
+    return take_seat(k, field, int(u32(thread) % u32(k.units_x)), int(u32(thread) / u32(k.units_x)),
                      units == k.threads || thread < units);
 }
 
@@ -130,7 +130,7 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
     const auto each_active = [&](auto body) {
         each_thread([&](int thread) {
             if (seats[thread].active)
-                body(units[thread], seats[thread]);
+                body(units[thread], seats[thread], thread);
         });
     };
 
@@ -140,8 +140,8 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
         each_thread([&](int thread) { share_curve(k, p.light.decode, thread); });
         barrier();
     }
-    each_active([&](Unit &unit, const Seat &seat) {
-        convert_colour(unit, k, p, seat.thread);
+    each_active([&](Unit &unit, const Seat &seat, int thread) {
+        convert_colour(unit, k, p, thread);
         bound_channel(unit, k, p, field, 0, seat);
         bound_channel(unit, k, p, field, 3, seat);
         if (halo_left(k))
@@ -149,7 +149,7 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
     });
     if (halo_left(k))
         barrier();
-    each_active([&](Unit &unit, const Seat &seat) {
+    each_active([&](Unit &unit, const Seat &seat, int /*thread*/) {
         if (writer.down_x)
             halve_columns(unit, k, seat);
         UNROLL
@@ -162,7 +162,7 @@ DEVICE void finish(PerThread<Unit> &units, const PerThread<Seat> &seats, const C
     });
     if (writer.down_above || writer.down_below)
         barrier();
-    each_active([&](Unit &unit, const Seat &seat) {
+    each_active([&](Unit &unit, const Seat &seat, int /*thread*/) {
         if (is_halo(k, seat))
             return;
         if (writer.down_y)

@@ -389,7 +389,7 @@ DEVICE void matrix(const Constants &k, const Params &p)
             const int across = int(u32(warp) % u32(extent.warps_across())) * 8 + lane / 4;
             const int down = int(u32(warp) / u32(extent.warps_across())) * 4 + lane % 4;
             seats[warp * warp_size + lane] =
-                take_seat(k, field, warp * warp_size + lane, k.transposed ? down : across, k.transposed ? across : down,
+                take_seat(k, field, k.transposed ? down : across, k.transposed ? across : down,
                           across < extent.across_units && down < extent.down_units);
             units[warp * warp_size + lane] = {};
         });

@@ -7,7 +7,6 @@ namespace pixfuse::gpu {
 
 // The unit that a thread makes.
 struct Seat {
-    int thread;
     int x, y;        // in units, or for x in halves of them if the writer has those
     int column, row; // in the tile
     bool active;     // within the tile and the picture
