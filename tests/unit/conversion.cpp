@@ -62,6 +62,13 @@ Config with_interp(Config config, pixfuse_interp interp)
     return config;
 }
 
+Config tone_mapped(Config config)
+{
+    config.src.transfer = PIXFUSE_TRANSFER_PQ;
+    config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
+    return config;
+}
+
 Config hdr_to_sdr(Config config, pixfuse_tonemap curve, double peak, pixfuse_transfer from)
 {
     if (reference::layout(config.src.format).model == reference::Model::yuv)

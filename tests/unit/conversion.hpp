@@ -27,6 +27,8 @@ constexpr Pair routes[] = {{"nv12", "nv12"},      {"nv12", "bgra"},           {"
 // Undithered. An output size of 0 is the input's.
 Config make(Pair pair, int width, int height, int out_width = 0, int out_height = 0);
 Config with_interp(Config config, pixfuse_interp interp);
+// From PQ to BT.1886, with no change of primaries.
+Config tone_mapped(Config config);
 // From BT.2020 to BT.709.
 Config hdr_to_sdr(Config config, pixfuse_tonemap curve, double peak, pixfuse_transfer from = PIXFUSE_TRANSFER_PQ);
 void set_crop(Config &config, double x, double y, double w, double h);

@@ -58,13 +58,6 @@ Config turned(Config config)
     return config;
 }
 
-Config tone_mapped(Config config)
-{
-    config.src.transfer = PIXFUSE_TRANSFER_PQ;
-    config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
-    return config;
-}
-
 // A few launches of each kernel, on planes with no byte to spare.
 void sanitize(const Config &config)
 {

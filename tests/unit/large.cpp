@@ -72,12 +72,10 @@ TEST(large, offsets_past_32_bits)
 TEST(large, whole_frames)
 {
     needs_gpu();
-    Config tone_mapped = make({"p010", "nv12"}, 3840, 2160, 1920, 1080);
-    tone_mapped.src.transfer = PIXFUSE_TRANSFER_PQ;
-    tone_mapped.src.chroma_loc = PIXFUSE_CHROMA_TOPLEFT;
-    tone_mapped.dst.transfer = PIXFUSE_TRANSFER_BT1886;
-    for (Config config : {tone_mapped, make({"nv12", "nv12"}, 3840, 2160, 1920, 1080),
-                          make({"bgr0", "nv12"}, 3840, 2160), make({"gbrpf32", "p010"}, 1920, 1080, 1280, 720)}) {
+    Config hdr = tone_mapped(make({"p010", "nv12"}, 3840, 2160, 1920, 1080));
+    hdr.src.chroma_loc = PIXFUSE_CHROMA_TOPLEFT;
+    for (Config config : {hdr, make({"nv12", "nv12"}, 3840, 2160, 1920, 1080), make({"bgr0", "nv12"}, 3840, 2160),
+                          make({"gbrpf32", "p010"}, 1920, 1080, 1280, 720)}) {
         config.aligned = 1;
         verify(config, Picture(config.src));
     }
