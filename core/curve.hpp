@@ -19,7 +19,7 @@ int segment_bits_for(const std::function<double(double)> &f, int octaves, double
 // As add_curve up to 1, with 8 lines an octave, which follow an SDR encoding curve to within 2.2e-4.
 gpu::Curve add_coarse_curve(Tables &tables, const std::function<double(double)> &f, int octaves);
 
-// Fits f from 0 to 1 in the form that kernels copy to shared memory. It follows PQ's decoding to within 3e-7 of
+// Fits f from 0 to 1 in the form that kernels copy to shared memory. It follows PQ's decoding to within 4e-7 of
 // the value or 1e-8 of reference white.
 gpu::Curve add_shared_curve(Tables &tables, const std::function<double(double)> &f);
 
