@@ -14,6 +14,47 @@ void default_to(T &value, T fallback)
         value = fallback;
 }
 
+bool is_sdr_gamma(pixfuse_transfer transfer)
+{
+    return transfer == PIXFUSE_TRANSFER_BT1886 || transfer == PIXFUSE_TRANSFER_SRGB ||
+           transfer == PIXFUSE_TRANSFER_GAMMA22 || transfer == PIXFUSE_TRANSFER_GAMMA28 || is_extended(transfer);
+}
+
+bool is_bt601(pixfuse_primaries primaries)
+{
+    return primaries == PIXFUSE_PRIMARIES_BT601_625 || primaries == PIXFUSE_PRIMARIES_BT601_525;
+}
+
+// BT.2100 has no primaries or matrix but BT.2020's, so either of its transfers implies them.
+bool implies_bt2020(const pixfuse_desc &desc)
+{
+    return is_hdr(desc.transfer) || desc.primaries == PIXFUSE_PRIMARIES_BT2020;
+}
+
+// Untagged SDR that is asked for with standard-definition primaries is taken to have them, as in FFmpeg's scale.
+pixfuse_primaries source_primaries(const pixfuse_config &c)
+{
+    const bool standard_definition = is_bt601(c.dst.primaries) || c.dst.primaries == PIXFUSE_PRIMARIES_BT470M;
+    return !c.src.primaries && !is_hdr(c.src.transfer) && standard_definition ? c.dst.primaries : read_primaries(c.src);
+}
+
+// For an output whose transfer and primaries are settled.
+pixfuse_matrix output_matrix(const pixfuse_desc &src, const pixfuse_desc &dst)
+{
+    if (format_of(dst.format).is_rgb())
+        return PIXFUSE_MATRIX_RGB;
+    if (dst.matrix > PIXFUSE_MATRIX_RGB)
+        return dst.matrix;
+    const Format &format = format_of(src.format);
+    if (format.is_rgb())
+        return implies_bt2020(dst) ? PIXFUSE_MATRIX_BT2020_NCL : PIXFUSE_MATRIX_BT709;
+    if (src.matrix > PIXFUSE_MATRIX_RGB)
+        return src.matrix;
+    // The samples keep their matrix, so it must be named if the output's other tags would imply another.
+    const bool misread = format.model == Model::yuv && implies_bt2020(src) != implies_bt2020(dst);
+    return misread ? read_matrix(src) : PIXFUSE_MATRIX_UNSPECIFIED;
+}
+
 bool is_always_full(const Format &format) { return format.is_rgb() || format.is(Format::floating); }
 
 pixfuse_range read_range(const pixfuse_desc &desc)
@@ -40,8 +81,9 @@ void settle_matrices(pixfuse_config &c)
     if (src.is_rgb())
         c.src.matrix = PIXFUSE_MATRIX_RGB;
     else if (src.model == Model::gray)
-        c.src.matrix = to_rgb ? PIXFUSE_MATRIX_UNSPECIFIED : c.dst.matrix;
-    default_to(c.src.matrix, PIXFUSE_MATRIX_BT601);
+        c.src.matrix = to_rgb ? PIXFUSE_MATRIX_BT601 : read_matrix(c.dst);
+    else
+        c.src.matrix = read_matrix(c.src);
     default_to(c.dst.matrix, c.src.matrix);
 }
 
@@ -71,6 +113,26 @@ void strip_for_depth(pixfuse_config &c)
 
 } // namespace
 
+pixfuse_primaries read_primaries(const pixfuse_desc &desc)
+{
+    if (desc.primaries)
+        return desc.primaries;
+    return implies_bt2020(desc) ? PIXFUSE_PRIMARIES_BT2020 : PIXFUSE_PRIMARIES_BT709;
+}
+
+pixfuse_matrix read_matrix(const pixfuse_desc &desc)
+{
+    if (desc.matrix > PIXFUSE_MATRIX_RGB)
+        return desc.matrix;
+    return implies_bt2020(desc) ? PIXFUSE_MATRIX_BT2020_NCL : PIXFUSE_MATRIX_BT601;
+}
+
+bool takes_srgb_values(pixfuse_transfer transfer, pixfuse_primaries primaries)
+{
+    return (!transfer || is_sdr_gamma(transfer)) &&
+           (!primaries || primaries == PIXFUSE_PRIMARIES_BT709 || is_bt601(primaries));
+}
+
 pixfuse_config with_rectangles(pixfuse_config c)
 {
     default_to(c.crop_w, c.src.width - c.crop_x);
@@ -88,19 +150,16 @@ pixfuse_desc output_tags(const pixfuse_config &config)
     if (config.depth)
         return tags;
 
-    if (dst.is_rgb())
-        tags.matrix = PIXFUSE_MATRIX_RGB;
-    else if (tags.matrix <= PIXFUSE_MATRIX_RGB && src.is_rgb())
-        tags.matrix = PIXFUSE_MATRIX_BT709;
-    else if (tags.matrix <= PIXFUSE_MATRIX_RGB)
-        tags.matrix = config.src.matrix == PIXFUSE_MATRIX_RGB ? PIXFUSE_MATRIX_UNSPECIFIED : config.src.matrix;
+    default_to(tags.transfer, config.src.transfer);
+    // Between SDR and HDR, unspecified primaries would change their meaning.
+    const bool misread = is_hdr(config.src.transfer) != is_hdr(tags.transfer);
+    default_to(tags.primaries, misread ? read_primaries(config.src) : config.src.primaries);
+    tags.matrix = output_matrix(config.src, tags);
     tags.range = output_range(config, src, dst);
     if (src.sub_x == dst.sub_x)
         default_to(tags.chroma_loc, config.src.chroma_loc);
     else if (dst.sub_x)
         default_to(tags.chroma_loc, PIXFUSE_CHROMA_LEFT);
-    default_to(tags.transfer, config.src.transfer);
-    default_to(tags.primaries, config.src.primaries);
     return tags;
 }
 
@@ -111,7 +170,7 @@ pixfuse_config made_explicit(const pixfuse_config &config)
     settle_matrices(c);
     default_to(c.src.transfer, is_sdr_gamma(c.dst.transfer) ? c.dst.transfer : PIXFUSE_TRANSFER_BT1886);
     default_to(c.dst.transfer, c.src.transfer);
-    default_to(c.src.primaries, is_bt601(c.dst.primaries) ? c.dst.primaries : PIXFUSE_PRIMARIES_BT709);
+    c.src.primaries = source_primaries(c);
     default_to(c.dst.primaries, c.src.primaries);
     for (pixfuse_desc *desc : {&c.src, &c.dst}) {
         desc->range = read_range(*desc);
@@ -130,7 +189,7 @@ pixfuse_config made_explicit(const pixfuse_config &config)
     default_to(c.dither, depth_falls ? PIXFUSE_DITHER_ORDERED : PIXFUSE_DITHER_NONE);
     if (dst.is(Format::floating))
         c.dither = PIXFUSE_DITHER_NONE;
-    if (c.src.transfer == PIXFUSE_TRANSFER_PQ || c.src.transfer == PIXFUSE_TRANSFER_HLG)
+    if (is_hdr(c.src.transfer))
         default_to(c.peak, 1000.0);
     else if (c.src.transfer != PIXFUSE_TRANSFER_LINEAR)
         c.peak = 0;
@@ -150,12 +209,14 @@ const char *name_of(pixfuse_matrix matrix)
 
 const char *name_of(pixfuse_transfer transfer)
 {
-    return std::array{"unknown", "bt1886", "srgb", "gamma22", "gamma28", "linear", "pq", "hlg"}[transfer];
+    return std::array{"unknown", "bt1886", "srgb",   "gamma22", "gamma28", "linear",  "pq",
+                      "hlg",     "log100", "log316", "xvycc",   "bt1361",  "smpte428"}[transfer];
 }
 
 const char *name_of(pixfuse_primaries primaries)
 {
-    return std::array{"unknown", "bt709", "bt470bg", "smpte170m", "bt2020", "dci-p3", "display-p3"}[primaries];
+    return std::array{"unknown",    "bt709",  "bt470bg", "smpte170m", "bt2020", "dci-p3",
+                      "display-p3", "bt470m", "film",    "xyz",       "ebu3213"}[primaries];
 }
 
 const char *name_of(pixfuse_interp interp)

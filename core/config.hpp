@@ -25,14 +25,22 @@ pixfuse_desc output_tags(const pixfuse_config &config);
 // The same conversion with no default and no unspecified tag left in it.
 pixfuse_config made_explicit(const pixfuse_config &config);
 
-inline bool is_sdr_gamma(pixfuse_transfer transfer)
+// What a picture's tags mean, whether or not they are specified. The matrix is that of YUV.
+pixfuse_primaries read_primaries(const pixfuse_desc &desc);
+pixfuse_matrix read_matrix(const pixfuse_desc &desc);
+
+// Whether the fill's and the cursor's sRGB values pass for the picture's own R'G'B', as they do in FFmpeg's pad.
+bool takes_srgb_values(pixfuse_transfer transfer, pixfuse_primaries primaries);
+
+inline bool is_hdr(pixfuse_transfer transfer)
 {
-    return transfer >= PIXFUSE_TRANSFER_BT1886 && transfer <= PIXFUSE_TRANSFER_GAMMA28;
+    return transfer == PIXFUSE_TRANSFER_PQ || transfer == PIXFUSE_TRANSFER_HLG;
 }
 
-inline bool is_bt601(pixfuse_primaries primaries)
+// Whether R'G'B' below 0 and above 1 stands for colours outside the primaries' gamut.
+inline bool is_extended(pixfuse_transfer transfer)
 {
-    return primaries == PIXFUSE_PRIMARIES_BT601_625 || primaries == PIXFUSE_PRIMARIES_BT601_525;
+    return transfer == PIXFUSE_TRANSFER_XVYCC || transfer == PIXFUSE_TRANSFER_BT1361;
 }
 
 const char *name_of(pixfuse_matrix matrix);

@@ -1,6 +1,7 @@
 // The C API's cursor: it keeps the kernel and the shape on the device from one draw to the next.
 #include <algorithm>
 
+#include "core/config.hpp"
 #include "core/context.hpp"
 #include "core/cursor_colour.hpp"
 #include "core/cursor_layout.hpp"
@@ -62,8 +63,9 @@ private:
     void add_colours(gpu::CursorParams &params, const Format &format, const pixfuse_desc &desc,
                      const pixfuse_cursor_state &state, CUstream stream)
     {
-        if (!light_.is_for(desc.transfer, desc.primaries, state.white)) {
-            light_ = CursorLight(desc.transfer, desc.primaries, state.white);
+        const pixfuse_primaries primaries = read_primaries(desc);
+        if (!light_.is_for(desc.transfer, primaries, state.white)) {
+            light_ = CursorLight(desc.transfer, primaries, state.white);
             if (uploaded_ == Uploaded::converted)
                 uploaded_ = Uploaded::nothing;
         }

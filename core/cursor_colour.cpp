@@ -19,8 +19,7 @@ Affine rgb_to_codes(const Format &format, pixfuse_desc desc)
         const double top = (1 << format.depth()) - 1;
         return {{{{0, top, 0}, {0, 0, top}, {top, 0, 0}}}};
     }
-    if (desc.matrix == PIXFUSE_MATRIX_RGB)
-        desc.matrix = PIXFUSE_MATRIX_UNSPECIFIED;
+    desc.matrix = read_matrix(desc);
     if (desc.range == PIXFUSE_RANGE_UNSPECIFIED && (format.model == Model::gray || format.is(Format::full_range)))
         desc.range = PIXFUSE_RANGE_FULL;
     return encode_range(desc) * rgb_to_yuv(desc.matrix);
@@ -31,11 +30,10 @@ Affine rgb_to_codes(const Format &format, pixfuse_desc desc)
 CursorLight::CursorLight(pixfuse_transfer transfer, pixfuse_primaries primaries, float white_nits)
     : transfer_(transfer), primaries_(primaries), white_nits_(white_nits)
 {
-    const bool hdr = transfer == PIXFUSE_TRANSFER_PQ || transfer == PIXFUSE_TRANSFER_HLG;
-    changes_colours_ = hdr || transfer == PIXFUSE_TRANSFER_LINEAR || primaries >= PIXFUSE_PRIMARIES_BT2020;
+    changes_colours_ = !takes_srgb_values(transfer, primaries);
     if (!changes_colours_)
         return;
-    const double gain = hdr && white_nits > 0 ? white_nits / reference_white_nits : 1;
+    const double gain = is_hdr(transfer) && white_nits > 0 ? white_nits / reference_white_nits : 1;
     linear_ = Affine::diagonal({gain, gain, gain}) * convert_primaries(PIXFUSE_PRIMARIES_BT709, primaries);
     white_ = convert({1, 1, 1})[1];
 }

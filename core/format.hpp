@@ -26,7 +26,8 @@ struct Format {
         padded = 2,     // channel 3 is padding, not alpha
         full_range = 4, // yuvj
         surface = 8,
-        rgb210 = 16,
+        rgb210 = 16,  // signed 10-bit fields on the 8-bit scale
+        rotated = 32, // those fields are stored rotated left by two bits
     };
 
     pixfuse_format id;

@@ -25,9 +25,27 @@ constexpr double hlg_gamma = 1.2;
 constexpr double camera_alpha = 1.09929682680944;
 constexpr double camera_beta = 0.018053968510807;
 
+constexpr double smpte428_gamma = 2.6;
+
+// Well below the range of both logarithmic transfers. It keeps black's signal finite.
+constexpr double darkest_log_light = 0x1p-10;
+
 double gamma_of(pixfuse_transfer transfer)
 {
     return transfer == PIXFUSE_TRANSFER_GAMMA22 ? 2.2 : transfer == PIXFUSE_TRANSFER_GAMMA28 ? 2.8 : 2.4;
+}
+
+// The powers of ten that a logarithmic transfer spans (H.273, table 3).
+double decades_of(pixfuse_transfer transfer) { return transfer == PIXFUSE_TRANSFER_LOG100 ? 2 : 2.5; }
+
+// From black to white the extended transfers are shown as BT.1886 is. No display defines the rest, so that follows the
+// camera's curve, as in zimg. Below black it is mirrored, and BT.1361 shrinks it to a quarter (H.273, table 3).
+double extended(pixfuse_transfer transfer, double value, double exponent, double (*camera)(double))
+{
+    const double shrink = transfer == PIXFUSE_TRANSFER_BT1361 ? 4 : 1;
+    if (value < 0)
+        return -camera(-value * shrink) / shrink;
+    return value > 1 ? camera(value) : std::pow(value, exponent);
 }
 
 struct Chromaticity {
@@ -40,12 +58,16 @@ struct Chromaticity {
 std::array<Chromaticity, 4> chromaticities(pixfuse_primaries primaries)
 {
     constexpr Chromaticity d65{0.3127, 0.3290};
+    constexpr Chromaticity illuminant_c{0.310, 0.316};
     switch (primaries) {
     case PIXFUSE_PRIMARIES_BT601_625: return {{{0.64, 0.33}, {0.29, 0.60}, {0.15, 0.06}, d65}};
     case PIXFUSE_PRIMARIES_BT601_525: return {{{0.630, 0.340}, {0.310, 0.595}, {0.155, 0.070}, d65}};
     case PIXFUSE_PRIMARIES_BT2020: return {{{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}, d65}};
     case PIXFUSE_PRIMARIES_DCI_P3: return {{{0.680, 0.320}, {0.265, 0.690}, {0.150, 0.060}, {0.314, 0.351}}};
     case PIXFUSE_PRIMARIES_DISPLAY_P3: return {{{0.680, 0.320}, {0.265, 0.690}, {0.150, 0.060}, d65}};
+    case PIXFUSE_PRIMARIES_BT470M: return {{{0.67, 0.33}, {0.21, 0.71}, {0.14, 0.08}, illuminant_c}};
+    case PIXFUSE_PRIMARIES_FILM: return {{{0.681, 0.319}, {0.243, 0.692}, {0.145, 0.049}, illuminant_c}};
+    case PIXFUSE_PRIMARIES_EBU3213: return {{{0.630, 0.340}, {0.295, 0.605}, {0.155, 0.077}, d65}};
     default: return {{{0.64, 0.33}, {0.30, 0.60}, {0.15, 0.06}, d65}};
     }
 }
@@ -86,6 +108,11 @@ double decode_transfer(pixfuse_transfer transfer, double signal)
     }
     case PIXFUSE_TRANSFER_HLG:
         return signal <= 0.5 ? signal * signal / 3 : (std::exp((signal - hlg_c) / hlg_a) + hlg_b) / 12;
+    case PIXFUSE_TRANSFER_LOG100:
+    case PIXFUSE_TRANSFER_LOG316: return std::pow(10.0, (signal - 1) * decades_of(transfer));
+    case PIXFUSE_TRANSFER_XVYCC:
+    case PIXFUSE_TRANSFER_BT1361: return extended(transfer, signal, gamma_of(transfer), camera_decode);
+    case PIXFUSE_TRANSFER_SMPTE428: return smpte428_peak * std::pow(signal, smpte428_gamma);
     default: return std::pow(signal, gamma_of(transfer));
     }
 }
@@ -101,6 +128,11 @@ double encode_transfer(pixfuse_transfer transfer, double light)
     }
     case PIXFUSE_TRANSFER_HLG:
         return light <= 1.0 / 12 ? std::sqrt(3 * light) : hlg_a * std::log(12 * light - hlg_b) + hlg_c;
+    case PIXFUSE_TRANSFER_LOG100:
+    case PIXFUSE_TRANSFER_LOG316: return 1 + std::log10(std::max(light, darkest_log_light)) / decades_of(transfer);
+    case PIXFUSE_TRANSFER_XVYCC:
+    case PIXFUSE_TRANSFER_BT1361: return extended(transfer, light, 1 / gamma_of(transfer), camera_encode);
+    case PIXFUSE_TRANSFER_SMPTE428: return std::pow(light / smpte428_peak, 1 / smpte428_gamma);
     default: return std::pow(light, 1 / gamma_of(transfer));
     }
 }
@@ -119,7 +151,7 @@ Vec3 encode_light(pixfuse_transfer transfer, Vec3 light)
     const double luminance = rgb_to_yuv(PIXFUSE_MATRIX_BT2020_NCL)(light)[0];
     const double gain = transfer == PIXFUSE_TRANSFER_HLG ? hlg_scene_gain(luminance) : 1;
     for (double &channel : light)
-        channel = std::min(encode_transfer(transfer, channel * gain), 1.0);
+        channel = std::clamp(encode_transfer(transfer, channel * gain), 0.0, 1.0);
     return light;
 }
 
@@ -147,6 +179,8 @@ Vec3 encode_matrix(pixfuse_matrix matrix, const Vec3 &rgb)
 
 Affine rgb_to_xyz(pixfuse_primaries primaries)
 {
+    if (primaries == PIXFUSE_PRIMARIES_XYZ) // whose white is that of equal energy
+        return {};
     const auto points = chromaticities(primaries);
     Affine unscaled;
     for (int column = 0; column < 3; column++)

@@ -8,8 +8,10 @@ namespace pixfuse {
 constexpr double reference_white_nits = 203; // BT.2408
 constexpr double pq_peak = 10000 / reference_white_nits;
 constexpr double hlg_peak = 1000 / reference_white_nits;
+constexpr double smpte428_peak = 52.37 / 48; // white is 48 nits, and the largest code 52.37
 
-// One channel, from signal to light and back. For HLG that is scene light, 0 to 1.
+// One channel, from signal to light and back. For HLG that is scene light, 0 to 1. Only linear and the extended
+// transfers take negative values. The logarithms give a negative signal for light below their range.
 double decode_transfer(pixfuse_transfer transfer, double signal);
 double encode_transfer(pixfuse_transfer transfer, double light);
 
@@ -17,7 +19,7 @@ double encode_transfer(pixfuse_transfer transfer, double light);
 double hlg_display_gain(double scene_luminance);
 double hlg_scene_gain(double display_luminance);
 
-// Display light to signal, with HLG's inverse OOTF.
+// Display light to a signal of 0 to 1, with HLG's inverse OOTF.
 Vec3 encode_light(pixfuse_transfer transfer, Vec3 light);
 
 // BT.2020's camera curve, which constant luminance is built on.

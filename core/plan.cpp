@@ -84,8 +84,9 @@ void pixfuse_plan::run(const pixfuse_planes &src, const pixfuse_planes &dst, CUs
     gpu::Params params = blueprint.params;
     params.tables = tables_.data();
     gpu::Light &light = params.light;
-    for (gpu::Curve *curve : {&light.from_camera, &light.decode, &light.display_gain, &light.tone_gain,
-                              &light.scene_gain, &light.encode, &light.to_camera})
+    for (gpu::Curve *curve :
+         {&light.from_camera, &light.decode, &light.display_gain, &light.tone_gain, &light.scene_gain, &light.encode,
+          &light.to_camera, &light.decode_negative, &light.encode_negative})
         curve->table = params.tables + curve->offset;
     for (int f = 0; f < fields; f++) {
         params.field[f].src = picture_of(format_of(c.src.format), src, blueprint.window, fields, f);

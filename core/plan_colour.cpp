@@ -75,7 +75,7 @@ gpu::Transform transform_of(const Affine &affine, double alpha_gain)
 Vec3 fill_signal(const pixfuse_config &c)
 {
     Vec3 rgb{c.fill_rgb[0], c.fill_rgb[1], c.fill_rgb[2]};
-    if (!is_sdr_gamma(c.dst.transfer) || !(c.dst.primaries == PIXFUSE_PRIMARIES_BT709 || is_bt601(c.dst.primaries))) {
+    if (!takes_srgb_values(c.dst.transfer, c.dst.primaries)) {
         for (double &channel : rgb)
             channel = decode_transfer(PIXFUSE_TRANSFER_SRGB, channel);
         rgb = convert_primaries(PIXFUSE_PRIMARIES_BT709, c.dst.primaries)(rgb);

@@ -26,9 +26,10 @@ gpu::Layout layout_of(const Format &format, bool subsampled, Wanted wanted)
             layout.sub_y = format.sub_y;
         }
     }
-    layout.kind = format.is(Format::floating) ? gpu::float_samples
-                  : format.is(Format::rgb210) ? gpu::rgb210_samples
-                                              : gpu::integer_samples;
+    layout.kind = format.is(Format::floating)  ? gpu::float_samples
+                  : format.is(Format::rotated) ? gpu::rotated_rgb210_samples
+                  : format.is(Format::rgb210)  ? gpu::rgb210_samples
+                                               : gpu::integer_samples;
     layout.surface = format.is(Format::surface);
     return layout;
 }
@@ -143,11 +144,13 @@ void plan_group_readers(Blueprint &blueprint, const Conversion &conversion)
     groups[1].half_y = conversion.mixes ? 0 : conversion.dst.sub_y;
 
     const pixfuse_config &c = conversion.config;
+    blueprint.constants.reader.alpha_sub_y = conversion.premultiplies && src.sub_y;
     for (int i = 0; i < 3; i++)
         blueprint.params.alpha_weights[i] = area_weight(chroma_offset(c, c.src, true, 0), i - 1);
     for (int f = 0; f < conversion.fields(); f++)
         for (int i = 0; i < 4; i++)
-            blueprint.params.field[f].alpha_weights[i] = area_weight(chroma_offset(c, c.src, false, f), i - 1);
+            blueprint.params.field[f].alpha_weights[i] =
+                src.sub_y ? area_weight(chroma_offset(c, c.src, false, f), i - 1) : float(i == 1);
 }
 
 void plan_writer(Blueprint &blueprint, const Conversion &conversion, bool pointwise)

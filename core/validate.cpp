@@ -116,8 +116,8 @@ void check_desc(const char *role, const pixfuse_desc &desc)
     check_enum(role, "matrix", desc.matrix, PIXFUSE_MATRIX_YCGCO);
     check_enum(role, "range", desc.range, PIXFUSE_RANGE_FULL);
     check_enum(role, "chroma_loc", desc.chroma_loc, PIXFUSE_CHROMA_BOTTOM);
-    check_enum(role, "transfer", desc.transfer, PIXFUSE_TRANSFER_HLG);
-    check_enum(role, "primaries", desc.primaries, PIXFUSE_PRIMARIES_DISPLAY_P3);
+    check_enum(role, "transfer", desc.transfer, PIXFUSE_TRANSFER_SMPTE428);
+    check_enum(role, "primaries", desc.primaries, PIXFUSE_PRIMARIES_EBU3213);
     const double black = desc.float_black;
     const double white = desc.float_white;
     PIXFUSE_REQUIRE((black == 0 && white == 0) ||

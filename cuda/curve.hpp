@@ -29,6 +29,12 @@ DEVICE float evaluate_unscaled(const Curve &curve, float x)
 
 DEVICE float evaluate(const Curve &curve, float x) { return evaluate_unscaled(curve, x * curve.scale); }
 
+// For a function of either sign that is 0 at 0. Each curve then gives 0 on the other's side.
+DEVICE float evaluate_signed(const Curve &positive, const Curve &negative, float x)
+{
+    return evaluate(positive, x) - evaluate(negative, -x);
+}
+
 // For a table of lines, whose scale is always 1.
 DEVICE float evaluate_coarse(const Curve &curve, float x)
 {

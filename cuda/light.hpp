@@ -52,6 +52,10 @@ DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p, int 
         each_pixel(unit, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });
     if (colour.shared_decode)
         each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_shared(thread, x); }); });
+    else if (colour.from_extended)
+        each_pixel(unit, [&](Pixel &pixel) {
+            apply(pixel, [&](float x) { return evaluate_signed(p.light.decode, p.light.decode_negative, x); });
+        });
     else if (colour.decode)
         each_pixel(unit,
                    [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_unscaled(p.light.decode, x); }); });
@@ -107,8 +111,14 @@ DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
     if (colour.coarse)
         each_pixel(unit,
                    [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_coarse(p.light.encode, x); }); });
+    else if (colour.to_extended)
+        each_pixel(unit, [&](Pixel &pixel) {
+            apply(pixel, [&](float x) { return evaluate_signed(p.light.encode, p.light.encode_negative, x); });
+        });
     else if (colour.encode)
         each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate(p.light.encode, x); }); });
+    if (colour.to_log)
+        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [](float x) { return saturate(x); }); });
     if (colour.to_constant_luminance)
         each_pixel(unit, [&](Pixel &pixel) { to_constant_luminance(pixel, p); });
 }

@@ -39,7 +39,7 @@ constexpr double dither_bias = 1.5 - 0.5 / 64; // in codes
 
 // ---- Constants. Every member is an int ----
 
-enum SampleKind : int { integer_samples, float_samples, rgb210_samples };
+enum SampleKind : int { integer_samples, float_samples, rgb210_samples, rotated_rgb210_samples };
 
 struct Channel {
     int plane;
@@ -66,7 +66,8 @@ struct Reader {
     int up_above, up_below; // 4:2:0 chroma is interpolated with the rows above and below
     Demosaic demosaic;
     int red_site;
-    int levels; // Bayer sites go through Params::site_gain
+    int levels;      // Bayer sites go through Params::site_gain
+    int alpha_sub_y; // alpha's rows are halved, as well as its columns, to premultiply chroma
 };
 
 enum Mixing : int {
@@ -88,6 +89,8 @@ struct Colour {
     int coarse;                 // encoding interpolates linearly
     int shared_decode;          // the decoding curve is copied to the start of shared memory
     int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
+    int from_extended, to_extended; // decoding or encoding has a second curve, for negative values
+    int to_log;                     // the encoding curve runs on below 0, since a table cannot follow its corner there
 };
 
 struct Writer {
@@ -158,7 +161,8 @@ struct Curve {
 
 struct Light {
     Curve from_camera, decode, display_gain, tone_gain, scene_gain, encode, to_camera;
-    float tone_floor; // the gain is the same for all light below this
+    Curve decode_negative, encode_negative; // mirrored about the origin
+    float tone_floor;                       // the gain is the same for all light below this
     float primaries[3][3];
     float luminance[3];
 };

@@ -167,13 +167,14 @@ DEVICE float byte_value(u32 word, u32 shift, int bits)
     return as_float(permute(word, two_to_23, selector)) - as_float(two_to_23);
 }
 
-DEVICE float rgb210_value(u32 word, u32 shift, int bits)
+DEVICE float rgb210_value(u32 word, u32 shift, int bits, bool rotated)
 {
     if (bits == 1)
         return word >> shift ? 255.0F : 0.0F;
-    // Stored rotated left by two, so the low two bits are the sign and the overflow.
-    const u32 field = word >> shift;
-    return field & 2 ? 0.0F : field & 1 ? 255.0F : float(field >> 2 & 255);
+    // A field's top two bits are the sign and the overflow. Rotation puts them below the other eight.
+    const u32 top = word >> (shift + (rotated ? 0 : 8));
+    const u32 code = word >> (shift + (rotated ? 2 : 0));
+    return top & 2 ? 0.0F : top & 1 ? 255.0F : float(code & 255);
 }
 
 // A row of one channel, as codes or floats. Chroma is always codes, so it need not ask for `AnyKind`.
@@ -194,8 +195,10 @@ DEVICE void unpack(float *values, const Span &span, const Layout &layout, int c)
         each_sample([](u32 word, u32) { return as_float(word); });
     else if (AnyKind && layout.kind == float_samples)
         each_sample([](u32 word, u32 shift) { return half_to_float(word >> shift); });
-    else if (AnyKind && layout.kind == rgb210_samples)
-        each_sample([&](u32 word, u32 shift) { return rgb210_value(word, shift, channel.bits); });
+    else if (AnyKind && layout.kind != integer_samples)
+        each_sample([&](u32 word, u32 shift) {
+            return rgb210_value(word, shift, channel.bits, layout.kind == rotated_rgb210_samples);
+        });
     else if (channel.bits % 8)
         each_sample([&](u32 word, u32 shift) { return field_value(word, shift, channel.bits); });
     else

@@ -57,12 +57,14 @@ DEVICE void read_chroma_alpha(Unit &unit, const Constants &k, const Params &p, c
                               int unit_y)
 {
     const Layout &layout = k.group[0].layout;
+    // Three columns of four rows, or for 4:2:2 of the second row alone.
+    const int sub_y = k.reader.alpha_sub_y;
     ROLLED
-    for (int tap = 0; tap < 12; tap++) {
+    for (int tap = sub_y ? 0 : 3; tap < (sub_y ? 12 : 6); tap++) {
         const float weight = p.alpha_weights[tap % 3] * field.alpha_weights[tap / 3];
         UNROLL
         for (int r = 0; r < unit_height; r++) {
-            const int y = clamp(2 * (unit_y * unit_height + r) + tap / 3 - 1, 0, field.src.height - 1);
+            const int y = clamp(((unit_y * unit_height + r) << sub_y) + tap / 3 - 1, 0, field.src.height - 1);
             UNROLL
             for (int i = 0; i < unit_width; i++) {
                 const int x = clamp(2 * (unit_x * unit_width + i) + tap % 3 - 1, 0, field.src.width - 1);

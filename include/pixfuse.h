@@ -143,6 +143,25 @@ typedef enum pixfuse_format PIXFUSE_INT {
     PIXFUSE_FORMAT_RGB210,
     PIXFUSE_FORMAT_SURFACE_RGBA,
     PIXFUSE_FORMAT_SURFACE_F32,
+    /* More planar YUV and RGB with alpha */
+    PIXFUSE_FORMAT_YUVA422P,
+    PIXFUSE_FORMAT_YUVA420P10,
+    PIXFUSE_FORMAT_YUVA422P10,
+    PIXFUSE_FORMAT_YUVA444P10,
+    PIXFUSE_FORMAT_YUVA422P12,
+    PIXFUSE_FORMAT_YUVA444P12,
+    PIXFUSE_FORMAT_YUVA420P16,
+    PIXFUSE_FORMAT_YUVA422P16,
+    PIXFUSE_FORMAT_YUVA444P16,
+    PIXFUSE_FORMAT_GBRAP10,
+    PIXFUSE_FORMAT_GBRAP12,
+    PIXFUSE_FORMAT_GBRAP16,
+    /* More float */
+    PIXFUSE_FORMAT_GBRAPF16,
+    PIXFUSE_FORMAT_GRAYF16,
+    PIXFUSE_FORMAT_RGBF16,
+    /* Not in FFmpeg, and input only */
+    PIXFUSE_FORMAT_RGB210_UNROTATED,
 } pixfuse_format;
 
 /* FFmpeg's name without "le", or NULL for NONE and past the last format. */
@@ -189,6 +208,11 @@ typedef enum pixfuse_transfer PIXFUSE_INT {
     PIXFUSE_TRANSFER_LINEAR,
     PIXFUSE_TRANSFER_PQ,
     PIXFUSE_TRANSFER_HLG,
+    PIXFUSE_TRANSFER_LOG100,
+    PIXFUSE_TRANSFER_LOG316,
+    PIXFUSE_TRANSFER_XVYCC,    /* iec61966-2-4: BT1886, and wider colours below black and above white */
+    PIXFUSE_TRANSFER_BT1361,   /* bt1361e: likewise */
+    PIXFUSE_TRANSFER_SMPTE428, /* digital cinema */
 } pixfuse_transfer;
 
 typedef enum pixfuse_primaries PIXFUSE_INT {
@@ -199,6 +223,10 @@ typedef enum pixfuse_primaries PIXFUSE_INT {
     PIXFUSE_PRIMARIES_BT2020,
     PIXFUSE_PRIMARIES_DCI_P3,     /* smpte431 */
     PIXFUSE_PRIMARIES_DISPLAY_P3, /* smpte432 */
+    PIXFUSE_PRIMARIES_BT470M,
+    PIXFUSE_PRIMARIES_FILM,
+    PIXFUSE_PRIMARIES_XYZ,     /* smpte428: R, G and B hold CIE X, Y and Z */
+    PIXFUSE_PRIMARIES_EBU3213, /* jedec-p22 */
 } pixfuse_primaries;
 
 /* What a picture is, apart from where it lies. */
@@ -304,7 +332,8 @@ typedef struct pixfuse_config {
 } pixfuse_config;
 
 /* Checks a configuration, and fills in the tags that `dst` should carry. Needs no GPU.
- * A tag that the source lacks and that the conversion does not act on stays unspecified. */
+ * A tag that the source lacks stays unspecified, unless the output would then be read differently from how it was
+ * made. */
 PIXFUSE_API pixfuse_status pixfuse_config_resolve(pixfuse_config *config, pixfuse_error *error);
 
 /* 1 if the output would hold the source's very samples, so that the source can stand in for it. */
@@ -426,7 +455,7 @@ PIXFUSE_API pixfuse_status pixfuse_cursor_touches(const pixfuse_cursor *cursor, 
                                                   pixfuse_error *error);
 /* Queues one launch on `stream`. If `src` is NULL, it draws on `dst` in place. Otherwise `dst` becomes a copy of `src`
  * with the cursor on it. The first draw after a change of shape, transfer, primaries or white also uploads the shape;
- * the others neither allocate nor wait. Takes any integer format but Bayer, RGB210 and surfaces. */
+ * the others neither allocate nor wait. Takes any integer format but Bayer, both RGB210s and surfaces. */
 PIXFUSE_API pixfuse_status pixfuse_cursor_draw(pixfuse_cursor *cursor, const pixfuse_desc *desc,
                                                const pixfuse_cursor_state *state, const pixfuse_planes *src,
                                                const pixfuse_planes *dst, void *stream, pixfuse_error *error);

@@ -68,6 +68,24 @@ double encode(double l) { return l <= 0.0031308 ? 12.92 * l : 1.055 * std::pow(l
 double decode(double v) { return v <= 0.04045 ? v / 12.92 : std::pow((v + 0.055) / 1.055, 2.4); }
 } // namespace srgb
 
+// H.273, table 3, but with BT.1886 from 0 to 1.
+namespace extended {
+double encode(pixfuse_transfer transfer, double l)
+{
+    l = std::clamp(l, -16.0, 16.0);
+    if (l >= 0)
+        return l <= 1 ? std::pow(l, 1 / 2.4) : camera::encode(l);
+    return transfer == PIXFUSE_TRANSFER_XVYCC ? -camera::encode(-l) : -camera::encode(-4 * l) / 4;
+}
+double decode(pixfuse_transfer transfer, double v)
+{
+    v = std::clamp(v, -4.0, 4.0);
+    if (v >= 0)
+        return v <= 1 ? std::pow(v, 2.4) : camera::decode(v);
+    return transfer == PIXFUSE_TRANSFER_XVYCC ? -camera::decode(-v) : -camera::decode(-4 * v) / 4;
+}
+} // namespace extended
+
 double exponent(pixfuse_transfer transfer)
 {
     return transfer == PIXFUSE_TRANSFER_GAMMA22 ? 2.2 : transfer == PIXFUSE_TRANSFER_GAMMA28 ? 2.8 : 2.4;
@@ -104,6 +122,10 @@ std::array<double, 8> chromaticities(pixfuse_primaries primaries)
     case PIXFUSE_PRIMARIES_BT2020: return {0.708, 0.292, 0.170, 0.797, 0.131, 0.046, 0.3127, 0.3290};
     case PIXFUSE_PRIMARIES_DCI_P3: return {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.314, 0.351};
     case PIXFUSE_PRIMARIES_DISPLAY_P3: return {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.3290};
+    case PIXFUSE_PRIMARIES_BT470M: return {0.67, 0.33, 0.21, 0.71, 0.14, 0.08, 0.310, 0.316};
+    case PIXFUSE_PRIMARIES_FILM: return {0.681, 0.319, 0.243, 0.692, 0.145, 0.049, 0.310, 0.316};
+    case PIXFUSE_PRIMARIES_XYZ: return {1, 0, 0, 1, 0, 0, 1.0 / 3, 1.0 / 3};
+    case PIXFUSE_PRIMARIES_EBU3213: return {0.63, 0.34, 0.295, 0.605, 0.155, 0.077, 0.3127, 0.3290};
     default: return {0.64, 0.33, 0.30, 0.60, 0.15, 0.06, 0.3127, 0.3290};
     }
 }
@@ -197,12 +219,19 @@ Colour decode(pixfuse_transfer transfer, Colour rgb)
         const Colour scene = each(signal, hlg::decode);
         return scaled(scene, hlg::peak * std::pow(hlg::luminance(scene), hlg::gamma - 1));
     }
+    case PIXFUSE_TRANSFER_LOG100: return each(signal, [](double v) { return std::pow(100, v - 1); });
+    case PIXFUSE_TRANSFER_LOG316: return each(signal, [](double v) { return std::pow(100 * std::sqrt(10), v - 1); });
+    case PIXFUSE_TRANSFER_XVYCC:
+    case PIXFUSE_TRANSFER_BT1361: return each(rgb, [&](double v) { return extended::decode(transfer, v); });
+    case PIXFUSE_TRANSFER_SMPTE428: return each(signal, [](double v) { return 52.37 * std::pow(v, 2.6) / 48; });
     default: return each(signal, [&](double v) { return std::pow(v, exponent(transfer)); });
     }
 }
 
 Colour encode(pixfuse_transfer transfer, Colour light)
 {
+    if (transfer == PIXFUSE_TRANSFER_XVYCC || transfer == PIXFUSE_TRANSFER_BT1361)
+        return each(light, [&](double l) { return extended::encode(transfer, l); });
     light = each(light, [](double l) { return std::max(l, 0.0); });
     switch (transfer) {
     case PIXFUSE_TRANSFER_LINEAR: return each(light, unit);
@@ -213,6 +242,10 @@ Colour encode(pixfuse_transfer transfer, Colour light)
         const double gain = y > 0 ? std::pow(y, (1 - hlg::gamma) / hlg::gamma) / hlg::peak : 0;
         return each(each(scaled(light, gain), hlg::encode), unit);
     }
+    case PIXFUSE_TRANSFER_LOG100: return each(light, [](double l) { return unit(1 + std::log10(l) / 2); });
+    case PIXFUSE_TRANSFER_LOG316: return each(light, [](double l) { return unit(1 + std::log10(l) / 2.5); });
+    case PIXFUSE_TRANSFER_SMPTE428:
+        return each(light, [](double l) { return unit(std::pow(48 * l / 52.37, 1 / 2.6)); });
     default: return each(light, [&](double l) { return std::pow(unit(l), 1 / exponent(transfer)); });
     }
 }
@@ -244,13 +277,15 @@ Colour into_gamut(Colour light, const Colour &luminance_weights)
 
 double target_peak(pixfuse_transfer transfer)
 {
+    if (transfer == PIXFUSE_TRANSFER_SMPTE428)
+        return 52.37 / 48;
     return transfer == PIXFUSE_TRANSFER_PQ ? 10000 / white_nits : transfer == PIXFUSE_TRANSFER_HLG ? hlg::peak : 1;
 }
 
 Colour map_tone(Colour light, pixfuse_tonemap curve, double peak, double target)
 {
-    const double x = largest(light);
-    return x > 0 ? scaled(light, tone(x, curve, peak, target) / x) : light;
+    const double x = std::max(largest(light), 1e-9); // f(x) / x has a limit at 0
+    return scaled(light, tone(x, curve, peak, target) / x);
 }
 
 } // namespace pixfuse::reference

@@ -13,6 +13,20 @@ void unless_set(T &field, T fallback)
         field = fallback;
 }
 
+bool is_bt2100(const Side &side) { return is_hdr(side.transfer) || side.primaries == PIXFUSE_PRIMARIES_BT2020; }
+
+void settle_light(Side &src, Side &dst)
+{
+    unless_set(src.transfer, is_gamma(dst.transfer) ? dst.transfer : PIXFUSE_TRANSFER_BT1886);
+    unless_set(dst.transfer, src.transfer);
+    if (is_hdr(src.transfer))
+        unless_set(src.primaries, PIXFUSE_PRIMARIES_BT2020);
+    if (is_bt601(dst.primaries) || dst.primaries == PIXFUSE_PRIMARIES_BT470M)
+        unless_set(src.primaries, dst.primaries);
+    unless_set(src.primaries, PIXFUSE_PRIMARIES_BT709);
+    unless_set(dst.primaries, src.primaries);
+}
+
 void settle_matrices(Side &src, Side &dst)
 {
     if (src.layout.is_rgb())
@@ -21,8 +35,11 @@ void settle_matrices(Side &src, Side &dst)
         dst.matrix = PIXFUSE_MATRIX_RGB;
     if (src.layout.model == Model::gray)
         src.matrix = dst.layout.is_rgb() ? PIXFUSE_MATRIX_BT601 : dst.matrix;
-    unless_set(src.matrix, PIXFUSE_MATRIX_BT601);
-    unless_set(dst.matrix, src.layout.is_rgb() ? PIXFUSE_MATRIX_BT709 : src.matrix);
+    unless_set(src.matrix, is_bt2100(src.layout.model == Model::gray ? dst : src) ? PIXFUSE_MATRIX_BT2020_NCL
+                                                                                  : PIXFUSE_MATRIX_BT601);
+    if (src.layout.is_rgb())
+        unless_set(dst.matrix, is_bt2100(dst) ? PIXFUSE_MATRIX_BT2020_NCL : PIXFUSE_MATRIX_BT709);
+    unless_set(dst.matrix, src.matrix);
 }
 
 void settle_range(Side &side, const Side *input)
@@ -71,8 +88,15 @@ Span across(Rect r, int axis) { return axis == 0 ? Span{1.0 * r.x, 1.0 * r.w} : 
 
 bool is_gamma(pixfuse_transfer transfer)
 {
-    return transfer >= PIXFUSE_TRANSFER_BT1886 && transfer <= PIXFUSE_TRANSFER_GAMMA28;
+    return (transfer >= PIXFUSE_TRANSFER_BT1886 && transfer <= PIXFUSE_TRANSFER_GAMMA28) || is_extended(transfer);
 }
+
+bool is_extended(pixfuse_transfer transfer)
+{
+    return transfer == PIXFUSE_TRANSFER_XVYCC || transfer == PIXFUSE_TRANSFER_BT1361;
+}
+
+bool is_hdr(pixfuse_transfer transfer) { return transfer == PIXFUSE_TRANSFER_PQ || transfer == PIXFUSE_TRANSFER_HLG; }
 
 bool is_bt601(pixfuse_primaries primaries)
 {
@@ -102,15 +126,12 @@ Job::Job(const pixfuse_config &configuration)
                                                                                  layout(config.dst.format),
                                                                                  {}}
 {
+    settle_light(src, dst);
     settle_matrices(src, dst);
     settle_range(src, nullptr);
     settle_range(dst, &src);
     settle_siting(src, PIXFUSE_CHROMA_LEFT, config.interlaced);
     settle_siting(dst, src.layout.sub_x == 2 ? src.chroma_loc : PIXFUSE_CHROMA_LEFT, config.interlaced);
-    unless_set(src.transfer, is_gamma(dst.transfer) ? dst.transfer : PIXFUSE_TRANSFER_BT1886);
-    unless_set(dst.transfer, src.transfer);
-    unless_set(src.primaries, is_bt601(dst.primaries) ? dst.primaries : PIXFUSE_PRIMARIES_BT709);
-    unless_set(dst.primaries, src.primaries);
 
     unless_set(config.crop_w, src.width - config.crop_x);
     unless_set(config.crop_h, src.height - config.crop_y);

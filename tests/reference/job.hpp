@@ -34,6 +34,8 @@ struct Job {
 };
 
 bool is_gamma(pixfuse_transfer transfer);
+bool is_extended(pixfuse_transfer transfer);
+bool is_hdr(pixfuse_transfer transfer);
 bool is_bt601(pixfuse_primaries primaries);
 
 } // namespace pixfuse::reference

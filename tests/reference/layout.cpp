@@ -38,7 +38,7 @@ Layout fields(pixfuse_format format, std::string_view name, int red_shift, int b
 {
     Layout l{format, name, Model::rgb, 1, 1, Number::integer, 4, 10, {}, {0, 4, 0, 30}};
     l.components = {{{0, 4, 0, red_shift}, {0, 4, 0, 10}, {0, 4, 0, blue_shift}, {}}};
-    if (format == PIXFUSE_FORMAT_RGB210) {
+    if (name.starts_with("rgb210")) {
         l.number = Number::rgb210;
         l.bits = 8;
         l.components[alpha] = {0, 4, 0, 31};
@@ -132,6 +132,22 @@ std::vector<Layout> table()
         fields(PIXFUSE_FORMAT_RGB210, "rgb210", 0, 20),
         spell(PIXFUSE_FORMAT_SURFACE_RGBA, "surface_rgba", "RGBA", 8),
         spell(PIXFUSE_FORMAT_SURFACE_F32, "surface_f32", "Y", 32),
+        spell(PIXFUSE_FORMAT_YUVA422P, "yuva422p", "Y U V A", 8, 422),
+        spell(PIXFUSE_FORMAT_YUVA420P10, "yuva420p10", "Y U V A", 10, 420),
+        spell(PIXFUSE_FORMAT_YUVA422P10, "yuva422p10", "Y U V A", 10, 422),
+        spell(PIXFUSE_FORMAT_YUVA444P10, "yuva444p10", "Y U V A", 10),
+        spell(PIXFUSE_FORMAT_YUVA422P12, "yuva422p12", "Y U V A", 12, 422),
+        spell(PIXFUSE_FORMAT_YUVA444P12, "yuva444p12", "Y U V A", 12),
+        spell(PIXFUSE_FORMAT_YUVA420P16, "yuva420p16", "Y U V A", 16, 420),
+        spell(PIXFUSE_FORMAT_YUVA422P16, "yuva422p16", "Y U V A", 16, 422),
+        spell(PIXFUSE_FORMAT_YUVA444P16, "yuva444p16", "Y U V A", 16),
+        spell(PIXFUSE_FORMAT_GBRAP10, "gbrap10", "G B R A", 10),
+        spell(PIXFUSE_FORMAT_GBRAP12, "gbrap12", "G B R A", 12),
+        spell(PIXFUSE_FORMAT_GBRAP16, "gbrap16", "G B R A", 16),
+        spell(PIXFUSE_FORMAT_GBRAPF16, "gbrapf16", "G B R A", 16),
+        spell(PIXFUSE_FORMAT_GRAYF16, "grayf16", "Y", 16),
+        spell(PIXFUSE_FORMAT_RGBF16, "rgbf16", "RGB", 16),
+        fields(PIXFUSE_FORMAT_RGB210_UNROTATED, "rgb210_unrotated", 0, 20),
     };
 }
 
@@ -205,7 +221,8 @@ double Layout::get(const pixfuse_planes &planes, int c, int x, int y) const
     }
     if (c == alpha)
         return field * 255;
-    const auto unrotated = static_cast<int>((field & 1023) >> 2 | (field & 3) << 8);
+    const auto unrotated =
+        static_cast<int>(format == PIXFUSE_FORMAT_RGB210 ? (field & 1023) >> 2 | (field & 3) << 8 : field & 1023);
     return unrotated >= 512 ? 0 : std::min(unrotated, 255);
 }
 
@@ -219,7 +236,8 @@ void Layout::set(const pixfuse_planes &planes, int c, int x, int y, double value
         auto field = static_cast<std::uint32_t>(std::lround(value));
         std::uint32_t mask = max_code();
         if (number == Number::rgb210) {
-            field = c == alpha ? field >= 128 : field << 2 | (field & 1023) >> 8;
+            const std::uint32_t rotated = field << 2 | (field & 1023) >> 8;
+            field = c == alpha ? field >= 128 : format == PIXFUSE_FORMAT_RGB210 ? rotated : field;
             mask = 1023;
         }
         result = (word(planes, at, x, y) & ~(mask << at.shift)) | (field & mask) << at.shift;

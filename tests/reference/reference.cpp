@@ -63,6 +63,8 @@ public:
         const pixfuse_primaries target = job.dst.primaries;
         if (!is_gamma(job.dst.transfer) || (target != PIXFUSE_PRIMARIES_BT709 && !is_bt601(target)))
             rgb = to_signal(change_primaries(PIXFUSE_PRIMARIES_BT709, target) * decode(PIXFUSE_TRANSFER_SRGB, rgb));
+        if (is_extended(job.dst.transfer))
+            std::ranges::transform(rgb, rgb.begin(), [](double v) { return std::clamp(v, 0.0, 1.0); });
         const double coverage = job.config.premultiplied ? 1.0 - job.config.fill_transparency : 1;
         return write(c, from_rgb(job.dst.matrix, rgb)[c] * coverage);
     }
@@ -191,7 +193,7 @@ private:
 
     [[nodiscard]] double source_peak() const
     {
-        const bool hdr = job.src.transfer == PIXFUSE_TRANSFER_PQ || job.src.transfer == PIXFUSE_TRANSFER_HLG;
+        const bool hdr = is_hdr(job.src.transfer);
         if (job.config.peak > 0 && (hdr || job.src.transfer == PIXFUSE_TRANSFER_LINEAR))
             return job.config.peak / white_nits;
         return hdr ? 1000 / white_nits : 1;
@@ -206,9 +208,14 @@ private:
             c = decode(job.src.transfer, c);
         }
         c = primaries * c;
-        if (job.changes_light && !unlimited())
-            c = map_tone(into_gamut(c, luminance_weights), job.config.tonemap, source_peak(),
-                         target_peak(job.dst.transfer));
+        const bool clips_alone = is_extended(job.src.transfer) && job.src.primaries == job.dst.primaries;
+        if (!job.changes_light || unlimited() || clips_alone)
+            return to_signal(c);
+        const bool holds_more = is_extended(job.dst.transfer);
+        if (!holds_more && job.dst.primaries != PIXFUSE_PRIMARIES_XYZ)
+            c = into_gamut(c, luminance_weights);
+        if (!holds_more || source_peak() > 1)
+            c = map_tone(c, job.config.tonemap, source_peak(), target_peak(job.dst.transfer));
         return to_signal(c);
     }
 
