@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "libavutil/avstring.h"
+#include "libavutil/bprint.h"
 #include "libavutil/error.h"
 #include "libavutil/file.h"
 #include "libavutil/log.h"
@@ -17,6 +18,42 @@ int ff_cursor_span_is(CursorSpan span, const char *string)
 {
     return ff_cursor_span_size(span) == strlen(string) && !memcmp(span.begin, string, ff_cursor_span_size(span));
 }
+
+static int next_code_point(CursorSpan *text)
+{
+    const uint8_t *first = (const uint8_t *)text->begin++, *next = first;
+    int32_t code = *first;
+    if (code < 0x80)
+        return code;
+    if (av_utf8_decode(&code, &next, (const uint8_t *)text->end, 0) < 0)
+        return CURSOR_NOT_UTF8;
+    text->begin = (const char *)next;
+    return code;
+}
+
+static int is_no_break_space(int code) { return code == 0xa0 || code == 0x2007 || code == 0x202f; }
+
+static int plain_twin(int code)
+{
+    enum { FULL_WIDTH_OFFSET = 0xff01 - '!' };
+    if (code < 0x80)
+        return code;
+    if (is_no_break_space(code) || code == 0x1680 || (code >= 0x2000 && code <= 0x200a) || code == 0x205f ||
+        code == 0x3000)
+        return ' ';
+    /* The soft hyphen, joiners, line separators, marks of direction, and the byte order mark. */
+    if (code == 0xad || (code >= 0x200b && code <= 0x200f) || (code >= 0x2028 && code <= 0x202e) ||
+        (code >= 0x2060 && code <= 0x2069) || code == 0xfeff)
+        return CURSOR_ZERO_WIDTH;
+    /* Hyphens and dashes, which word processors put for a minus, and the minus signs proper. */
+    if ((code >= 0x2010 && code <= 0x2015) || code == 0x2212 || code == 0xfe63)
+        return '-';
+    if (code == 0x2019)
+        return '\'';
+    return code >= '!' + FULL_WIDTH_OFFSET && code <= '~' + FULL_WIDTH_OFFSET ? code - FULL_WIDTH_OFFSET : code;
+}
+
+int ff_cursor_next_character(CursorSpan *text) { return plain_twin(next_code_point(text)); }
 
 static int is_blank(char c) { return c == ' ' || c == '\t'; }
 
@@ -57,7 +94,7 @@ static int take_digits(CursorSpan *text, double *value)
 /* strtod() follows the locale, and av_sscanf() would take seconds over a full track. */
 int ff_cursor_read_number(CursorSpan word, double limit, double *value)
 {
-    if (ff_cursor_span_size(word) > 64)
+    if (ff_cursor_span_size(word) > CURSOR_MAX_DIGITS)
         return 0;
 
     double digits = 0, exponent = 0;
@@ -106,13 +143,31 @@ CursorNumbers ff_cursor_write_numbers(int count, const double *values)
 
 int ff_cursor_refuse(CursorWhy *why, const char *format, ...)
 {
+    CursorWhy raw;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(why->text, sizeof(why->text), format, arguments);
+    vsnprintf(raw.text, sizeof(raw.text), format, arguments);
     va_end(arguments);
-    for (char *c = why->text; *c; c++)
-        if (*c < ' ' || *c > '~')
-            *c = '?';
+
+    AVBPrint out;
+    av_bprint_init_for_buffer(&out, why->text, sizeof(why->text));
+    /* It stops while the longest spelling still fits, so that no character is cut in two. */
+    for (CursorSpan text = ff_cursor_span(raw.text); text.begin < text.end && out.len + 20 < out.size;) {
+        const char *begin = text.begin;
+        const int code = next_code_point(&text), twin = plain_twin(code);
+        if (code == CURSOR_NOT_UTF8)
+            av_bprintf(&out, "<0x%02X>", (uint8_t)*begin);
+        else if (is_no_break_space(code))
+            av_bprintf(&out, "<no-break space>");
+        else if (code != ' ' && (twin == ' ' || twin == CURSOR_ZERO_WIDTH))
+            av_bprintf(&out, "<U+%04X>", code);
+        else if (code == '\t')
+            av_bprintf(&out, "<tab>");
+        else if (code < ' ' || (code > '~' && code < 0xa0))
+            av_bprint_chars(&out, '?', 1);
+        else
+            av_bprint_append_data(&out, begin, text.begin - begin);
+    }
     return AVERROR_INVALIDDATA;
 }
 

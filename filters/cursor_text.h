@@ -10,6 +10,8 @@
 /* The largest magnitude of a coordinate. */
 #define CURSOR_MAX_NUMBER 1e9
 #define CURSOR_MAX_NUMBERS 8
+/* The most characters in a number. */
+#define CURSOR_MAX_DIGITS 64
 
 /* A piece of someone else's text, with no terminator. */
 typedef struct CursorSpan {
@@ -21,6 +23,12 @@ int ff_cursor_span_is(CursorSpan span, const char *string);
 static inline size_t ff_cursor_span_size(CursorSpan span) { return span.end - span.begin; }
 /* The arguments for "%.*s" that quote the start of a span. */
 #define CURSOR_QUOTE(span) (int)(ff_cursor_span_size(span) < 40 ? ff_cursor_span_size(span) : 40), (span).begin
+
+enum { CURSOR_NOT_UTF8 = -1, CURSOR_ZERO_WIDTH = 0x200b };
+
+/* Takes a character off `text`, which must have one. Unicode's other spaces, minus signs and full-width forms come as
+ * their ASCII twins, and all that take no room as CURSOR_ZERO_WIDTH. */
+int ff_cursor_next_character(CursorSpan *text);
 
 /* Takes the next word off `text`. Spaces and tabs part the words; at the end the word is empty. */
 CursorSpan ff_cursor_next_word(CursorSpan *text);
@@ -37,9 +45,9 @@ typedef struct CursorNumbers {
 /* Writes up to nine decimals each, with spaces between. */
 CursorNumbers ff_cursor_write_numbers(int count, const double *values);
 
-/* Why some input was refused: one line of printable ASCII. */
+/* Why some input was refused: one line of UTF-8, in which characters that cannot be seen are spelled out. */
 typedef struct CursorWhy {
-    char text[256];
+    char text[400];
 } CursorWhy;
 
 /* Gives AVERROR_INVALIDDATA. */
