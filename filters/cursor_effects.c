@@ -7,27 +7,47 @@
 
 #include "cursor_metadata.h"
 
-/* Where frames count the clicks, the count decides: it survives dropped and repeated frames. */
-static int new_presses(const CursorEffects *effects, const CursorMoment *now)
+static void add_ripple(CursorEffects *effects, CursorMoment at, int buttons)
+{
+    at.pressed = buttons;
+    memmove(effects->ripples, effects->ripples + 1, sizeof(effects->ripples) - sizeof(at));
+    effects->ripples[CURSOR_MAX_RIPPLES - 1] = at;
+}
+
+/* Where frames count the clicks, the count decides: it survives dropped and repeated frames. So does the history, which
+ * says whose they were. Gives the buttons that went down. */
+static int add_ripples(CursorEffects *effects, const CursorMoment *now, int64_t duration)
 {
     const CursorMoment *last = &effects->last;
     const int rising = now->buttons & ~last->buttons;
-    if (!effects->started || now->clicks < 0 || last->clicks < 0)
-        return now->pressed | rising;
-    if (now->clicks <= last->clicks)
-        return now->pressed;
-    return now->pressed | (rising ? rising : now->buttons ? now->buttons : CURSOR_LEFT);
+    const int is_counted = effects->started && now->clicks >= 0 && last->clicks >= 0;
+    const int count = is_counted ? (int)av_clip64(now->clicks - last->clicks, 0, CURSOR_MAX_RIPPLES) : 0;
+
+    /* Earlier presses get a head start, or the latest one's ring would cover theirs. */
+    for (int age = count - 1; age > 0; age--) {
+        CursorMoment earlier = *now;
+        earlier.time -= age * duration / CURSOR_MAX_RIPPLES;
+        const int button = ff_cursor_history_button(now->click_history, age);
+        if (button)
+            add_ripple(effects, earlier, button);
+    }
+
+    int pressed = is_counted ? 0 : rising;
+    if (count) {
+        const int latest = ff_cursor_history_button(now->click_history, 0);
+        pressed = latest ? latest : rising ? rising : now->buttons ? now->buttons : CURSOR_LEFT;
+    }
+    pressed |= now->pressed;
+    if (pressed)
+        add_ripple(effects, *now, pressed);
+    return pressed;
 }
 
-static void note(CursorEffects *effects, CursorMoment now)
+static void note(CursorEffects *effects, CursorMoment now, int64_t click_duration)
 {
     if (now.time < effects->last.time)
         *effects = (CursorEffects){0};
-    now.pressed = new_presses(effects, &now);
-    if (now.pressed) {
-        memmove(effects->ripples, effects->ripples + 1, sizeof(effects->ripples) - sizeof(now));
-        effects->ripples[CURSOR_MAX_RIPPLES - 1] = now;
-    }
+    now.pressed = add_ripples(effects, &now, click_duration);
     const CursorMoment *active = &effects->last_active;
     if (!effects->started || now.pressed || now.buttons || fabs(now.x - active->x) + fabs(now.y - active->y) > 0.01)
         effects->last_active = now;
@@ -47,7 +67,7 @@ static pixfuse_cursor_ring ring(const CursorMoment *at, double radius, double wi
 void ff_cursor_effects_apply(CursorEffects *effects, const CursorEffectOptions *options, CursorMoment now,
                              pixfuse_cursor_state *state)
 {
-    note(effects, now);
+    note(effects, now, options->click_duration);
 
     const int64_t overdue = now.time - effects->last_active.time - options->hide_idle;
     const double shown =

@@ -24,7 +24,8 @@ typedef struct CursorMoment {
     double x, y;
     int buttons;
     int64_t clicks; /* or -1 */
-    int pressed;    /* buttons that commands pressed since the frame before */
+    int click_history;
+    int pressed; /* buttons that commands pressed since the frame before */
 } CursorMoment;
 
 typedef struct CursorEffects {

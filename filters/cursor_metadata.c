@@ -25,6 +25,22 @@ int ff_cursor_read_clip(CursorSpan text, CursorSpace *space, CursorWhy *why)
     return 0;
 }
 
+int ff_cursor_history_add(int history, int buttons)
+{
+    const int oldest_place = 100000000; /* 10 to the power of CURSOR_HISTORY_LENGTH - 1 */
+    for (int number = 1; buttons; number++, buttons >>= 1)
+        if (buttons & 1)
+            history = history % oldest_place * 10 + number;
+    return history;
+}
+
+int ff_cursor_history_button(int history, int age)
+{
+    while (age--)
+        history /= 10;
+    return history % 10 ? 1 << (history % 10 - 1) & CURSOR_ALL_BUTTONS : 0;
+}
+
 /* ---- Keys ---- */
 
 enum {
@@ -35,6 +51,7 @@ enum {
     VISIBLE,
     BUTTONS,
     CLICKS,
+    CLICK_HISTORY,
     DRAWN,
     TRANSFORM,
     CLIP,
@@ -59,6 +76,7 @@ static const struct {
     [VISIBLE] = {"visible", 0, 1},
     [BUTTONS] = {"buttons", 0, CURSOR_ALL_BUTTONS},
     [CLICKS] = {"clicks", 0, 1e15},
+    [CLICK_HISTORY] = {"click_history", 0, CURSOR_MAX_HISTORY},
     [DRAWN] = {"drawn", 0, 1},
     [TRANSFORM] = {.name = "transform"},
     [CLIP] = {.name = "clip"},
@@ -131,6 +149,7 @@ int ff_cursor_metadata_read(const AVDictionary *metadata, CursorMetadata *cursor
         .buttons = (int)numbers[BUTTONS],
         .drawn = (int)numbers[DRAWN],
         .clicks = (int64_t)numbers[CLICKS],
+        .click_history = (int)numbers[CLICK_HISTORY],
     };
     if ((values[TRANSFORM] && ff_cursor_read_transform(ff_cursor_span(values[TRANSFORM]), &cursor->space, why) < 0) ||
         (values[CLIP] && ff_cursor_read_clip(ff_cursor_span(values[CLIP]), &cursor->space, why) < 0))
@@ -183,6 +202,8 @@ int ff_cursor_metadata_write(AVDictionary **metadata, const CursorMetadata *curs
     set_number(metadata, BUTTONS, cursor->buttons, &ret);
     if (cursor->clicks >= 0)
         set_number(metadata, CLICKS, (double)cursor->clicks, &ret);
+    if (cursor->click_history)
+        set_number(metadata, CLICK_HISTORY, cursor->click_history, &ret);
 
     const CursorShapeText *shape = &cursor->shape;
     set_text(metadata, ID, shape->id, &ret);

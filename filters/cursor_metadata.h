@@ -25,9 +25,19 @@ typedef struct CursorMetadata {
     double x, y;
     CursorSpace space;
     int visible, buttons, drawn;
-    int64_t clicks; /* -1 if not given */
+    int64_t clicks;    /* -1 if not given */
+    int click_history; /* 0 if not given */
     CursorShapeText shape;
 } CursorMetadata;
+
+/* A click history has a decimal digit for each of the latest presses, with the latest last: 113 is left, left, right.
+ */
+enum { CURSOR_HISTORY_LENGTH = 9, CURSOR_MAX_HISTORY = 888888888 };
+
+/* Adds a press of each button in the mask. */
+int ff_cursor_history_add(int history, int buttons);
+/* The mask of the button that went down `age` presses before the latest, or 0 if the history does not say. */
+int ff_cursor_history_button(int history, int age);
 
 /* Allocates nothing. A dictionary without cursor keys gives the defaults. */
 int ff_cursor_metadata_read(const AVDictionary *metadata, CursorMetadata *cursor, CursorWhy *why);

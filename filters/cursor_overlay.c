@@ -133,6 +133,7 @@ static int compose(AVFilterContext *ctx, const AVFrame *frame, const pixfuse_des
         .y = metadata.has_position ? place.y : NAN,
         .buttons = metadata.buttons,
         .clicks = metadata.clicks,
+        .click_history = metadata.click_history,
         .pressed = s->pressed,
     };
     int visible = metadata.visible;
