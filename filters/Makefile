@@ -5,7 +5,8 @@ PIXFUSE_METADATA = cursor_metadata cursor_shape_text cursor_text
 PIXFUSE_CONVERT  = convert convert_color convert_geometry convert_side_data frames $(PIXFUSE_METADATA)
 PIXFUSE_OVERLAY  = overlay_cursor_cuda cursor_effects cursor_overlay cursor_shapes cursor_theme cursor_xcursor frames \
                    $(PIXFUSE_METADATA)
-PIXFUSE_TRACK    = cursor_track cursor_track_parse cursor_track_play cursor_track_write $(PIXFUSE_METADATA)
+PIXFUSE_TRACK    = cursor_track cursor_track_build cursor_track_parse cursor_track_play cursor_track_write \
+                   cursor_cells cursor_columns cursor_table cursor_tabs $(PIXFUSE_METADATA)
 
 ifdef CONFIG_LIBPIXFUSE
 OBJS                                      += pixfuse/link.o pixfuse/upload.o

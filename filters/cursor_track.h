@@ -16,11 +16,19 @@
 typedef struct CursorSample {
     int64_t time;
     double x, y;
-    int buttons, clicks;
+    int buttons, clicks, click_history;
     int space;
     int shape; /* an index, or one of these: */
 } CursorSample;
 enum { CURSOR_SHAPE_DEFAULT = -1, CURSOR_SHAPE_HIDDEN = -2 };
+
+/* Lines that were read, but perhaps not as they were meant. */
+typedef struct CursorDoubt {
+    int count;
+    int line; /* of the first, which `why` describes */
+    CursorWhy why;
+} CursorDoubt;
+enum { CURSOR_DOUBT_ERROR_VALUE, CURSOR_DOUBT_TABS, CURSOR_DOUBTS };
 
 typedef struct CursorTrack {
     CursorSample *samples;
@@ -29,11 +37,20 @@ typedef struct CursorTrack {
     int sample_count, space_count, shape_count;
     int entries;
     int has_header;
+    int is_loose; /* it has lines that are not in the plain form, so the writer did not make it */
+    int ticks_per_second, unit_is_known; /* of the times in the file */
+    CursorDoubt doubts[CURSOR_DOUBTS];
     int cut_line; /* the number of a last line that was left out as unfinished, or 0 */
 } CursorTrack;
 
+/* What the user says of a file. With 0, the file decides. */
+typedef struct CursorTrackForm {
+    int separator; /* ' ', '\t', ',' or ';' */
+    int ticks_per_second;
+} CursorTrackForm;
+
 /* Free the track whatever the result. `why` also explains a `cut_line`. */
-int ff_cursor_track_parse(CursorSpan text, CursorTrack *track, CursorWhy *why);
+int ff_cursor_track_parse(CursorSpan text, const CursorTrackForm *form, CursorTrack *track, CursorWhy *why);
 void ff_cursor_track_free(CursorTrack *track);
 
 typedef struct CursorPlayback {
@@ -43,6 +60,11 @@ typedef struct CursorPlayback {
 
 /* The track needs at least one sample, and owns the strings of the result. */
 CursorMetadata ff_cursor_track_at(const CursorTrack *track, CursorPlayback *playback, int64_t time);
+
+typedef enum CursorFit { CURSOR_FIT_GOOD, CURSOR_FIT_MISSES, CURSOR_FIT_BARELY_STARTS } CursorFit;
+
+/* Whether a track's times can be meant for a video whose frames have these. */
+CursorFit ff_cursor_track_fit(const CursorTrack *track, int64_t first_frame, int64_t last_frame);
 
 typedef struct CursorTrackWriter {
     FILE *file;

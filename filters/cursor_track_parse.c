@@ -1,258 +1,358 @@
+/* Decides what each line of a track is. A line is tried in the plain form first, so that the forms of spreadsheets can
+ * never change what a plain line means. */
 #include "cursor_track.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
-#include "libavutil/common.h"
-#include "libavutil/mem.h"
-#include "libavutil/tree.h"
+#include "libavutil/bprint.h"
+#include "libavutil/error.h"
 
-typedef struct ShapeName {
-    CursorSpan name;
-    int shape;
-} ShapeName;
+#include "cursor_tabs.h"
+#include "cursor_track_build.h"
+
+/* Above the first row. A file with more is taken for something other than a track. */
+#define MAX_TITLE_LINES 100
+
+typedef struct Refusal {
+    int line; /* 0 if there is none */
+    CursorWhy why;
+} Refusal;
 
 typedef struct Parser {
     CursorTrack *track;
+    CursorTrackBuilder builder;
+    CursorTable table;
+    CursorTabGrid tabs;
+    CursorColumns commented_header;
+    int given_ticks_per_second;
+
+    CursorSpan text; /* after this line */
+    int line;
+    int unfinished; /* this line lacks its line break, and may be where a recording broke off */
+    int last_cells; /* of the row before */
     CursorWhy why;
-    struct AVTreeNode *names;
-    CursorSpace space;
-    int space_is_stored;
-    int last_fields; /* of the sample before */
-    int unfinished;  /* this line lacks its line break */
+
+    /* Of the lines above the first row that do not read. A header row below excuses them all. */
+    int title_lines;
+    Refusal first_title, first_damaged_row;
 } Parser;
 
-static int compare_names(const void *a, const void *b)
+static int refuse_as_before(Parser *p, const Refusal *refusal)
 {
-    const CursorSpan x = ((const ShapeName *)a)->name, y = ((const ShapeName *)b)->name;
-    const int longer = FFDIFFSIGN(ff_cursor_span_size(x), ff_cursor_span_size(y));
-    return longer ? longer : memcmp(x.begin, y.begin, ff_cursor_span_size(x));
+    p->line = refusal->line;
+    p->why = refusal->why;
+    p->unfinished = 0;
+    return AVERROR_INVALIDDATA;
 }
 
-static int free_name(av_unused void *opaque, void *name)
+/* Gives where to describe the doubt if it is the first of its kind, and else NULL. */
+static CursorWhy *doubt(Parser *p, int kind)
 {
-    av_free(name);
-    return 0;
+    CursorDoubt *doubt = &p->track->doubts[kind];
+    if (doubt->count++)
+        return NULL;
+    doubt->line = p->line;
+    return &doubt->why;
 }
 
-/* `array` points to the array's pointer, which stays good after a failure. */
-static int append(void *array, int *count, const void *item, size_t size)
+static void note_error_value(Parser *p, CursorSpan value, const char *loss)
 {
-    void **items = array;
-    if (!(*count & (*count - 1))) {
-        void *grown = av_realloc_array(*items, FFMAX(2 * *count, 1), size);
-        if (!grown)
-            return AVERROR(ENOMEM);
-        *items = grown;
-    }
-    memcpy((char *)*items + size * (*count)++, item, size);
-    return 0;
+    CursorWhy *why = doubt(p, CURSOR_DOUBT_ERROR_VALUE);
+    if (why)
+        ff_cursor_refuse(why, "'%.*s' is a spreadsheet's error value, so %s is left out; correct it, or delete the row",
+                         CURSOR_QUOTE(value), loss);
 }
 
-static int name_shape(Parser *p, CursorSpan name, int shape)
-{
-    ShapeName *entry = av_memdup(&(ShapeName){name, shape}, sizeof(ShapeName));
-    struct AVTreeNode *node = av_tree_node_alloc();
-    const int ret = entry && node ? 0 : AVERROR(ENOMEM);
-    ShapeName *old = ret < 0 ? NULL : av_tree_insert(&p->names, entry, compare_names, &node);
-    if (old && node) /* the name was there, so the tree took nothing */
-        old->shape = shape;
-    if (ret < 0 || node)
-        av_free(entry);
-    av_free(node);
-    return ret;
-}
+/* ---- Rows ---- */
 
-static int parse_shape(Parser *p, CursorSpan rest)
+/* Only Unix times in a finer unit lie beyond the limit, and each unit is a thousand times further than the last. */
+static int ticks_per_second(const Parser *p, const CursorRow *row)
 {
-    CursorShapeText shape;
-    CursorSpan name, data;
-    int ret = ff_cursor_read_shape(rest, &shape, &name, &data, &p->why);
-    if (ret < 0)
-        return ret;
-    if (ff_cursor_span_is(name, "default") || ff_cursor_span_is(name, "hidden"))
-        return ff_cursor_refuse(&p->why, "a shape cannot be named '%.*s'", CURSOR_QUOTE(name));
-
-    char *id = av_malloc(9);
-    uint8_t *pixels = NULL;
-    shape.id = id;
-    shape.data = av_strndup(data.begin, ff_cursor_span_size(data));
-    ret = id && shape.data ? ff_cursor_shape_decode(&shape, &pixels, &p->why) : AVERROR(ENOMEM);
-    av_free(pixels);
-    if (ret >= 0) {
-        /* A name may be defined again, so it cannot be the key that shapes are cached by. */
-        ff_cursor_shape_checksum(&shape, id);
-        ret = append(&p->track->shapes, &p->track->shape_count, &shape, sizeof(shape));
-    }
-    if (ret < 0) {
-        ff_cursor_shape_free(&shape);
-        return ret;
-    }
-    return name_shape(p, name, p->track->shape_count - 1);
-}
-
-static int parse_size(Parser *p, CursorSpan rest)
-{
-    CursorSpan words = rest;
-    p->space = (CursorSpace){0};
-    if (!ff_cursor_read_integer(ff_cursor_next_word(&words), 1, CURSOR_MAX_NUMBER, &p->space.ref[0]) ||
-        !ff_cursor_read_integer(ff_cursor_next_word(&words), 1, CURSOR_MAX_NUMBER, &p->space.ref[1]) ||
-        ff_cursor_span_size(ff_cursor_next_word(&words)))
-        return ff_cursor_refuse(&p->why, "the size is '%.*s', not two whole numbers such as 1920 1080",
-                                CURSOR_QUOTE(rest));
-    return 0;
-}
-
-static int parse_header(Parser *p, CursorSpan rest)
-{
-    double version;
-    if (!ff_cursor_read_numbers(rest, 1, &version) || version != CURSOR_TRACK_VERSION)
-        return ff_cursor_refuse(&p->why, "the track's version is '%.*s', and this release of pixfuse reads version %d",
-                                CURSOR_QUOTE(rest), CURSOR_TRACK_VERSION);
-    p->track->has_header = 1;
-    return 0;
-}
-
-static int refuse_field(Parser *p, const char *field, CursorSpan word, const char *wanted)
-{
-    const size_t size = ff_cursor_span_size(word);
-    const int punctuated = memchr(word.begin, ',', size) || memchr(word.begin, ';', size);
-    return ff_cursor_refuse(&p->why, "%s is '%.*s', not %s; a line is: seconds x y [buttons [shape]]%s", field,
-                            CURSOR_QUOTE(word), wanted,
-                            punctuated ? ", with spaces or tabs between, and a point for decimals" : "");
+    if (p->given_ticks_per_second || p->table.columns.ticks_per_second)
+        return p->given_ticks_per_second ? p->given_ticks_per_second : p->table.columns.ticks_per_second;
+    if (p->track->sample_count)
+        return p->track->ticks_per_second;
+    int ticks = 1;
+    while (ticks < 1000000000 && row->numbers[CURSOR_FIELD_TIME].value / ticks > CURSOR_TRACK_MAX_SECONDS)
+        ticks *= 1000;
+    return ticks;
 }
 
 /* The writer gives a header, times with six decimals, and all five fields. Where one of its lines has fewer, the last
  * number may have lost digits too. */
-static int is_by_the_writer(const Parser *p, CursorSpan time)
+static int is_cut_short(const Parser *p, const CursorRow *row)
 {
-    return p->track->has_header && p->last_fields == 5 && ff_cursor_span_size(time) > 7 && time.end[-7] == '.';
+    const CursorSpan time = row->fields[CURSOR_FIELD_TIME];
+    return p->unfinished && p->track->has_header && p->last_cells == CURSOR_FIELDS && row->cells < CURSOR_FIELDS &&
+           ff_cursor_span_size(time) > 7 && time.end[-7] == '.';
 }
 
-static int parse_sample(Parser *p, CursorSpan line)
+static int read_row(Parser *p, CursorRow *row, CursorSample *sample)
 {
-    CursorTrack *track = p->track;
-    const CursorSample before = track->sample_count ? track->samples[track->sample_count - 1]
-                                                    : (CursorSample){.time = INT64_MIN, .shape = CURSOR_SHAPE_DEFAULT};
-    CursorSample sample = {.shape = before.shape};
-
-    CursorSpan words[6];
-    int fields = 0;
-    for (int i = 0; i < 6; i++) {
-        words[i] = ff_cursor_next_word(&line);
-        fields += ff_cursor_span_size(words[i]) > 0;
-    }
-
-    double seconds, buttons = 0;
-    if (!ff_cursor_read_number(words[0], CURSOR_TRACK_MAX_SECONDS, &seconds))
-        return refuse_field(p, "the time", words[0], "a number of seconds");
-    if (!ff_cursor_read_number(words[1], CURSOR_MAX_NUMBER, &sample.x))
-        return refuse_field(p, "x", words[1], "a number from -1e9 to 1e9");
-    if (!ff_cursor_read_number(words[2], CURSOR_MAX_NUMBER, &sample.y))
-        return refuse_field(p, "y", words[2], "a number from -1e9 to 1e9");
-    if (fields > 3 && !ff_cursor_read_integer(words[3], 0, CURSOR_ALL_BUTTONS, &buttons))
-        return refuse_field(p, "the button mask", words[3], "a whole number from 0 to 255");
-    if (fields > 5)
-        return refuse_field(p, "the sixth word", words[5], "a # comment");
-    if (fields > 4) {
-        const ShapeName *name = av_tree_find(p->names, &(ShapeName){words[4], 0}, compare_names, NULL);
-        if (!name)
-            return ff_cursor_refuse(&p->why, "no line before it defines the shape '%.*s'", CURSOR_QUOTE(words[4]));
-        sample.shape = name->shape;
-    }
-    if (p->unfinished && fields < 5 && is_by_the_writer(p, words[0]))
-        return ff_cursor_refuse(&p->why, "it looks cut short; if it is whole, end it with a line break");
-    p->last_fields = fields;
-
-    sample.time = llround(seconds * 1e6);
-    if (sample.time < before.time)
-        return ff_cursor_refuse(&p->why, "the time %.*s is earlier than the line before; sort the lines by time",
-                                CURSOR_QUOTE(words[0]));
-    sample.buttons = (int)buttons;
-    sample.clicks = before.clicks + av_popcount(sample.buttons & ~before.buttons);
-
-    if (!p->space_is_stored && append(&track->spaces, &track->space_count, &p->space, sizeof(p->space)) < 0)
-        return AVERROR(ENOMEM);
-    p->space_is_stored = 1;
-    sample.space = track->space_count - 1;
-    return append(&track->samples, &track->sample_count, &sample, sizeof(sample));
-}
-
-static int parse_line(Parser *p, CursorSpan line)
-{
-    if (memchr(line.begin, 0, ff_cursor_span_size(line)))
-        return ff_cursor_refuse(&p->why, "it has zero bytes, as UTF-16 and binary files do; save the track as UTF-8");
-    const char *comment = memchr(line.begin, '#', ff_cursor_span_size(line));
-    if (comment)
-        line.end = comment;
-    if (ff_cursor_span_size(line) >= 3 && !memcmp(line.begin, "\xef\xbb\xbf", 3))
-        line.begin += 3;
-
-    CursorSpan rest = line;
-    const CursorSpan word = ff_cursor_next_word(&rest);
-    if (!ff_cursor_span_size(word))
-        return 0;
-    if (++p->track->entries > CURSOR_TRACK_MAX_ENTRIES)
-        return ff_cursor_refuse(&p->why, "a track holds at most %d lines; split it", CURSOR_TRACK_MAX_ENTRIES);
-    if (av_isdigit(*word.begin))
-        return parse_sample(p, line);
-
-    CursorSpan ahead = rest;
-    rest.begin = ff_cursor_next_word(&ahead).begin;
-    if (ff_cursor_span_is(word, CURSOR_TRACK_MAGIC))
-        return parse_header(p, rest);
-    if (ff_cursor_span_is(word, "shape"))
-        return parse_shape(p, rest);
-
-    const int ret = ff_cursor_span_is(word, "size")        ? parse_size(p, rest)
-                    : ff_cursor_span_is(word, "transform") ? ff_cursor_read_transform(rest, &p->space, &p->why)
-                    : ff_cursor_span_is(word, "clip")      ? ff_cursor_read_clip(rest, &p->space, &p->why)
-                                                           : 1;
-    if (ret > 0)
-        return parse_sample(p, line);
-    p->space_is_stored = 0;
+    int ret = ff_cursor_table_read(&p->table, row, &p->why);
+    if (ret >= 0)
+        ret = ff_cursor_build_sample(&p->builder, row, ticks_per_second(p, row), sample, &p->why);
+    if (ret >= 0 && is_cut_short(p, row))
+        ret = ff_cursor_refuse(&p->why, "it looks cut short; if it is whole, end it with a line break");
     return ret;
 }
 
-int ff_cursor_track_parse(CursorSpan text, CursorTrack *track, CursorWhy *why)
+static int add_row(Parser *p, const CursorRow *row, CursorSample sample)
+{
+    if (p->first_damaged_row.line)
+        return refuse_as_before(p, &p->first_damaged_row);
+    CursorTrack *track = p->track;
+    track->ticks_per_second = ticks_per_second(p, row);
+    track->unit_is_known =
+        p->given_ticks_per_second || p->table.columns.ticks_per_second || track->ticks_per_second > 1;
+    track->is_loose |= row->separator || track->ticks_per_second > 1;
+    p->last_cells = row->cells;
+    ff_cursor_table_accept(&p->table, row, p->line);
+    return ff_cursor_build_append(&p->builder, sample);
+}
+
+static int check_tabs(Parser *p, CursorSpan line)
+{
+    int field;
+    const CursorTabs tabs =
+        p->table.separator_is_given ? CURSOR_TABS_HARMLESS : ff_cursor_judge_tabs(&p->tabs, line, &field);
+    if (tabs == CURSOR_TABS_EMPTY_CELL) {
+        p->unfinished = 0;
+        return ff_cursor_refuse(&p->why,
+                                "column %d is empty, but %s needs a value; fill it in, or give separator=space if the "
+                                "tabs only line up the columns",
+                                field + 1, ff_cursor_field_name(field));
+    }
+    CursorWhy *why = tabs == CURSOR_TABS_DOUBTFUL ? doubt(p, CURSOR_DOUBT_TABS) : NULL;
+    if (why)
+        ff_cursor_refuse(why,
+                         "column %d is empty, so %s is taken from the next; give separator=space if that is right, or "
+                         "separator=tab to refuse such rows",
+                         field + 1, ff_cursor_field_name(field));
+    return 0;
+}
+
+/* ---- Lines as spreadsheets save them ---- */
+
+/* "size;1920;1080;;", or "size 1920 1080" in one cell. Gives 1 if the row starts with no keyword. */
+static int parse_loose_keyword_line(Parser *p, const CursorRow *row)
+{
+    AVBPrint plain;
+    av_bprint_init(&plain, 0, AV_BPRINT_SIZE_UNLIMITED);
+    CursorCells cells = {.rest = row->text, .separator = row->separator};
+    int count = 0, is_keyword = 1;
+    for (CursorSpan cell, word; is_keyword && ff_cursor_next_cell(&cells, &cell);) {
+        for (CursorCells words = {.rest = cell, .separator = ' '}; ff_cursor_next_cell(&words, &word); count++) {
+            CursorNumber number;
+            is_keyword = count || ff_cursor_is_keyword(word);
+            if (!is_keyword)
+                break;
+            const int is_number = ff_cursor_read_local_number(word, &number) && !number.is_doubtful &&
+                                  !ff_cursor_read_plain_number(word, &(CursorNumber){0});
+            if (is_number)
+                av_bprintf(&plain, "%s", ff_cursor_write_numbers(1, &number.value).text);
+            for (const char *c = word.begin; !is_number && c < word.end; c++)
+                av_bprint_chars(&plain, (char)(count ? *c : av_tolower(*c)), 1);
+            av_bprint_chars(&plain, ' ', 1);
+        }
+    }
+    int ret = av_bprint_is_complete(&plain) ? 1 : AVERROR(ENOMEM);
+    if (ret > 0 && count) {
+        const CursorSpan line = {plain.str, plain.str + strcspn(plain.str, "#")};
+        ret = ff_cursor_build_keyword_line(&p->builder, (CursorSpan){line.begin, line.end - (line.end[-1] == ' ')},
+                                           &p->why);
+    }
+    av_bprint_finalize(&plain, NULL);
+    return ret;
+}
+
+static void use_header(Parser *p, const CursorColumns *columns)
+{
+    p->table.columns = *columns;
+    if (!p->table.separator_is_given)
+        p->table.separator = columns->separator;
+    p->first_title.line = p->first_damaged_row.line = 0;
+}
+
+/* Holds back the refusal of a line above the first row, which may turn out to be a title. */
+static int excuse(Parser *p, int is_title)
+{
+    const CursorTrack *track = p->track;
+    if (track->sample_count || p->table.columns.count || (p->unfinished && track->has_header))
+        return AVERROR_INVALIDDATA;
+    Refusal *first = is_title ? &p->first_title : &p->first_damaged_row;
+    if (!first->line)
+        *first = (Refusal){p->line, p->why};
+    return ++p->title_lines > MAX_TITLE_LINES ? refuse_as_before(p, first) : 0;
+}
+
+/* A row that is neither a sample nor a keyword line. `p->why` says why it is no sample. */
+static int parse_heading(Parser *p, const CursorRow *row)
+{
+    CursorColumns *columns = &p->table.columns, found;
+    const int unit = ff_cursor_ticks_per_second(row->fields[CURSOR_FIELD_TIME]);
+    int ret = ff_cursor_read_columns(row->text, &found, &p->why);
+    if (ret > 0) {
+        use_header(p, &found);
+    } else if (ret < 0) {
+        return excuse(p, 0);
+    } else if (unit && columns->count && !p->track->sample_count) {
+        columns->ticks_per_second = unit;
+    } else if ((ret = parse_loose_keyword_line(p, row)) > 0) {
+        return excuse(p, ff_cursor_row_is_title(row));
+    } else if (ret == AVERROR_INVALIDDATA) {
+        /* A title such as "Clip 3" has a capital, and a damaged keyword line does not. */
+        const CursorSpan first = row->fields[CURSOR_FIELD_TIME];
+        return first.begin < first.end && *first.begin != av_tolower(*first.begin) ? excuse(p, 0) : ret;
+    }
+    return ret < 0 ? ret : 0;
+}
+
+/* Gives 1 if the row holds nothing to read: no text, a comment, a Markdown fence, or a leading error value. */
+static int skip_row(Parser *p, const CursorRow *row)
+{
+    CursorCells cells = {.rest = row->text, .separator = row->separator};
+    CursorSpan first;
+    if (!ff_cursor_next_cell(&cells, &first) || first.begin == first.end)
+        return !row->filled_cells;
+    const CursorSpan value = ff_cursor_error_value((CursorSpan){first.begin, row->text.end});
+    if (value.begin == value.end)
+        return *first.begin == '#' || (ff_cursor_span_size(first) >= 3 && !memcmp(first.begin, "```", 3));
+
+    int is_read = !p->table.columns.count;
+    for (int field = 0; field < CURSOR_FIELDS; field++)
+        is_read |= p->table.columns.index[field] == 0;
+    if (is_read)
+        note_error_value(p, value, "the row");
+    return is_read;
+}
+
+static int parse_loose(Parser *p, CursorSpan text)
+{
+    CursorRow row = ff_cursor_table_row(&p->table, text);
+    if (skip_row(p, &row))
+        return 0;
+    const CursorColumns *commented = &p->commented_header;
+    if (!p->table.columns.count && !p->track->sample_count && row.separator == commented->separator &&
+        row.filled_cells >= CURSOR_REQUIRED_FIELDS && row.filled_cells <= commented->count) {
+        use_header(p, commented);
+        row = ff_cursor_table_row(&p->table, text);
+    }
+    CursorSample sample;
+    return read_row(p, &row, &sample) >= 0 ? add_row(p, &row, sample) : parse_heading(p, &row);
+}
+
+/* ---- Lines in any form ---- */
+
+static int parse_comment(Parser *p, CursorSpan comment)
+{
+    if (ff_cursor_span_size(ff_cursor_error_value(comment)))
+        return parse_loose(p, comment);
+    /* NumPy writes its header as "# x,y,time". Only rows with commas or semicolons follow one: plain rows never did. */
+    CursorColumns found;
+    if (!p->track->sample_count && ff_cursor_read_columns(comment, &found, &p->why) > 0 &&
+        (found.separator == ',' || found.separator == ';'))
+        p->commented_header = found;
+    return 0;
+}
+
+/* Gives 1 if the line is not in the plain form. */
+static int parse_plain(Parser *p, CursorSpan words, CursorSpan comment)
+{
+    const CursorTable *table = &p->table;
+    CursorRow row = ff_cursor_plain_row(words);
+    if (!av_isdigit(*row.fields[CURSOR_FIELD_TIME].begin)) {
+        const int ret = ff_cursor_build_keyword_line(&p->builder, words, &p->why);
+        if (ret <= 0)
+            return ret == AVERROR_INVALIDDATA ? 1 : ret;
+    }
+    CursorSample sample;
+    const int tabs_part_cells = table->separator_is_given && table->separator == '\t';
+    if (table->columns.count || tabs_part_cells || read_row(p, &row, &sample) < 0)
+        return 1;
+
+    const CursorSpan value = ff_cursor_error_value(comment);
+    if (value.begin < value.end && row.cells < CURSOR_FIELDS)
+        note_error_value(p, value, "the rest of the row");
+    const int ret = check_tabs(p, words);
+    return ret < 0 ? ret : add_row(p, &row, sample);
+}
+
+/* After plain lines, a last line that is not plain is always left out. This finds the best words for why. */
+static int refuse_unfinished(Parser *p, CursorSpan line)
+{
+    CursorRow row = ff_cursor_table_row(&p->table, line);
+    CursorSample sample;
+    if (ff_cursor_is_keyword(row.fields[CURSOR_FIELD_TIME]) || read_row(p, &row, &sample) < 0)
+        return AVERROR_INVALIDDATA;
+    return ff_cursor_refuse(&p->why, "'%.*s' is not in the form of the lines before; end it with a line break",
+                            CURSOR_QUOTE(line));
+}
+
+static int parse_line(Parser *p)
+{
+    CursorTrack *track = p->track;
+    CursorSpan line = ff_cursor_next_line(&p->text);
+    p->unfinished = line.end == p->text.end && !track->is_loose;
+    if (memchr(line.begin, 0, ff_cursor_span_size(line)))
+        return ff_cursor_refuse(&p->why, "it has zero bytes, as UTF-16 and binary files do; save the track as UTF-8");
+    if (ff_cursor_span_size(line) >= 3 && !memcmp(line.begin, "\xef\xbb\xbf", 3))
+        line.begin += 3;
+
+    const char *hash = memchr(line.begin, '#', ff_cursor_span_size(line));
+    const CursorSpan comment = {hash ? hash : line.end, line.end}, words = {line.begin, comment.begin};
+    if (!ff_cursor_span_size(ff_cursor_next_word(&(CursorSpan){words.begin, words.end})))
+        return hash ? parse_comment(p, comment) : 0;
+    if (++track->entries > CURSOR_TRACK_MAX_ENTRIES)
+        return ff_cursor_refuse(&p->why, "a track holds at most %d lines; split it", CURSOR_TRACK_MAX_ENTRIES);
+
+    int ret = parse_plain(p, words, comment);
+    if (ret <= 0)
+        return ret;
+    if (p->unfinished && track->sample_count)
+        return refuse_unfinished(p, line);
+
+    p->text.begin = line.begin;
+    const CursorSpan row = ff_cursor_next_row(&p->text);
+    ret = parse_loose(p, row);
+    if (ret < 0)
+        return ret;
+    track->is_loose = 1;
+    for (CursorSpan more = {line.end, row.end}; more.begin < more.end;)
+        p->line += ff_cursor_next_line(&more).end < row.end;
+    return 0;
+}
+
+int ff_cursor_track_parse(CursorSpan text, const CursorTrackForm *form, CursorTrack *track, CursorWhy *why)
 {
     *track = (CursorTrack){0};
     if (ff_cursor_span_size(text) > CURSOR_TRACK_MAX_BYTES)
         return ff_cursor_refuse(why, "a track holds at most %d MiB; split it", CURSOR_TRACK_MAX_BYTES >> 20);
 
-    Parser p = {.track = track};
-    int ret = name_shape(&p, ff_cursor_span("default"), CURSOR_SHAPE_DEFAULT);
-    if (ret >= 0)
-        ret = name_shape(&p, ff_cursor_span("hidden"), CURSOR_SHAPE_HIDDEN);
-
-    for (int number = 1; ret >= 0 && text.begin < text.end; number++) {
-        CursorSpan line = {text.begin, text.begin};
-        while (line.end < text.end && *line.end != '\n' && *line.end != '\r')
-            line.end++;
-        p.unfinished = line.end == text.end;
-        text.begin = p.unfinished ? text.end : line.end + 1;
-        text.begin += text.begin < text.end && *line.end == '\r' && *text.begin == '\n';
-
-        ret = parse_line(&p, line);
-        if (ret == AVERROR_INVALIDDATA && p.unfinished && (track->sample_count || track->has_header)) {
-            track->cut_line = number;
-            ret = 0;
-        }
-        if (ret == AVERROR_INVALIDDATA || track->cut_line)
-            ff_cursor_refuse(why, "line %d: %s", number, p.why.text);
+    Parser p = {
+        .track = track,
+        .builder.track = track,
+        .table = {.separator = (char)form->separator, .separator_is_given = !!form->separator},
+        .tabs.text = text,
+        .given_ticks_per_second = form->ticks_per_second,
+        .text = text,
+    };
+    int ret = 0;
+    while (ret >= 0 && p.text.begin < text.end) {
+        p.line++;
+        ret = parse_line(&p);
     }
-    av_tree_enumerate(p.names, NULL, NULL, free_name);
-    av_tree_destroy(p.names);
+    if (ret == AVERROR_INVALIDDATA && p.unfinished && (track->sample_count || track->has_header)) {
+        track->cut_line = p.line;
+        ret = 0;
+    } else if (ret >= 0 && !track->sample_count && (p.first_damaged_row.line || p.first_title.line)) {
+        ret = refuse_as_before(&p, p.first_damaged_row.line ? &p.first_damaged_row : &p.first_title);
+    } else if (ret >= 0) {
+        ret = ff_cursor_table_check_marks(&p.table, &p.line, &p.why);
+    }
+    if (ret == AVERROR_INVALIDDATA || track->cut_line)
+        ff_cursor_refuse(why, "line %d: %s", p.line, p.why.text);
+    ff_cursor_build_free(&p.builder);
     return ret;
-}
-
-void ff_cursor_track_free(CursorTrack *track)
-{
-    for (int i = 0; i < track->shape_count; i++)
-        ff_cursor_shape_free(&track->shapes[i]);
-    av_free(track->shapes);
-    av_free(track->spaces);
-    av_free(track->samples);
-    *track = (CursorTrack){0};
 }

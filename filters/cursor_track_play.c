@@ -6,6 +6,7 @@
 
 /* Containers such as Matroska round a frame's time to milliseconds. It should still find its own sample. */
 #define SNAP 500
+#define SECOND INT64_C(1000000)
 
 static int count_up_to(const CursorTrack *track, int64_t time)
 {
@@ -81,6 +82,7 @@ CursorMetadata ff_cursor_track_at(const CursorTrack *track, CursorPlayback *play
         .visible = sample->shape != CURSOR_SHAPE_HIDDEN,
         .buttons = passed ? sample->buttons : 0,
         .clicks = passed ? sample->clicks : 0,
+        .click_history = passed ? sample->click_history : 0,
     };
     if (sample->shape >= 0)
         cursor.shape = track->shapes[sample->shape];
@@ -102,4 +104,28 @@ CursorMetadata ff_cursor_track_at(const CursorTrack *track, CursorPlayback *play
         cursor.y = sum[1];
     }
     return cursor;
+}
+
+/* Mice report many times a second, so a track with mostly longer steps is typed, or is not in seconds. */
+static int is_sparse(const CursorTrack *track)
+{
+    int short_steps = 0, long_steps = 0;
+    for (int i = 1; i < track->sample_count; i++) {
+        const int64_t step = track->samples[i].time - track->samples[i - 1].time;
+        short_steps += step > 0 && step < SECOND / 2;
+        long_steps += step >= SECOND / 2;
+    }
+    return long_steps > 2 * short_steps;
+}
+
+CursorFit ff_cursor_track_fit(const CursorTrack *track, int64_t first_frame, int64_t last_frame)
+{
+    const int64_t start = track->samples[0].time, end = track->samples[track->sample_count - 1].time;
+    if (start == end)
+        return CURSOR_FIT_GOOD;
+    if (start > last_frame + SNAP || end < first_frame - SNAP)
+        return CURSOR_FIT_MISSES;
+    /* A track of some seconds is no suspect: in milliseconds it would last about a frame. */
+    const int barely_starts = end - start >= 30 * SECOND && last_frame - start < (end - start) / 20;
+    return barely_starts && !track->unit_is_known && is_sparse(track) ? CURSOR_FIT_BARELY_STARTS : CURSOR_FIT_GOOD;
 }

@@ -68,16 +68,43 @@ static int change_shape(AVBPrint *out, CursorTrackWriter *writer, const CursorSh
     return 0;
 }
 
-/* A track has no count of clicks. Those that its buttons would not show get a release and a press of their own. */
-static void print_missed_clicks(AVBPrint *out, const CursorTrackWriter *writer, CursorSample sample, int64_t missed)
+/* Gives how many presses the frame has counted since the one before, and their `history`. Where the frame has none,
+ * presses that its buttons do not show go to a button that is held, or else to the left one. */
+static int new_presses(const CursorTrackWriter *writer, const CursorMetadata *cursor, int *history)
 {
-    const int held = sample.buttons, button = held ? held & -held : CURSOR_LEFT;
-    for (int i = 0; i < FFMIN(missed, 8); i++) {
-        sample.buttons = held ^ button;
+    *history = cursor->click_history;
+    if (!writer->started || writer->clicks < 0)
+        return 0;
+    const int count = (int)av_clip64(cursor->clicks - writer->clicks, 0, CURSOR_HISTORY_LENGTH);
+    if (!count || *history)
+        return count;
+
+    const int held = cursor->buttons, rising = held & ~writer->last.buttons;
+    for (int i = av_popcount(rising); i < count; i++)
+        *history = ff_cursor_history_add(*history, held ? held & -held : CURSOR_LEFT);
+    *history = ff_cursor_history_add(*history, rising);
+    return count;
+}
+
+/* A track has no count of clicks, so each press gets a line of its own, after a release if it needs one. */
+static void print_presses(AVBPrint *out, const CursorTrackWriter *writer, CursorSample sample, int count, int history)
+{
+    const int final = sample.buttons;
+    int shown = writer->last.buttons, is_printed = 0;
+    for (int age = count - 1; age >= 0; age--) {
+        const int button = ff_cursor_history_button(history, age);
+        if (!button)
+            continue;
+        sample.buttons = shown & final & ~button;
+        if (shown & button)
+            print_sample(out, writer, &sample);
+        shown = sample.buttons |= button;
         print_sample(out, writer, &sample);
-        sample.buttons = held;
-        print_sample(out, writer, &sample);
+        is_printed = 1;
     }
+    sample.buttons = final;
+    if (!is_printed || shown != final)
+        print_sample(out, writer, &sample);
 }
 
 static int print_frame(AVBPrint *out, CursorTrackWriter *writer, int64_t time, const CursorMetadata *cursor,
@@ -96,10 +123,9 @@ static int print_frame(AVBPrint *out, CursorTrackWriter *writer, int64_t time, c
     const int new_shape =
         sample.shape == 0 && (!ff_cursor_shape_is(shape, &writer->shape) || shape->hot_x != writer->shape.hot_x || //
                               shape->hot_y != writer->shape.hot_y);
-    const int64_t missed = writer->started && writer->clicks >= 0
-                               ? cursor->clicks - writer->clicks - av_popcount(sample.buttons & ~last.buttons)
-                               : 0;
-    const int changed = !writer->started || new_space || new_shape || missed > 0 || sample.x != last.x ||
+    int history;
+    const int presses = new_presses(writer, cursor, &history);
+    const int changed = !writer->started || new_space || new_shape || presses || sample.x != last.x ||
                         sample.y != last.y || sample.buttons != last.buttons || sample.shape != last.shape;
     if (changed) {
         if (!writer->bytes)
@@ -117,8 +143,7 @@ static int print_frame(AVBPrint *out, CursorTrackWriter *writer, int64_t time, c
             if (cursor->space.has_clip)
                 print_numbers(out, "clip", 4, cursor->space.clip);
         }
-        print_sample(out, writer, &sample);
-        print_missed_clicks(out, writer, sample, missed);
+        print_presses(out, writer, sample, presses, history);
     }
     writer->started = 1;
     writer->last = sample;

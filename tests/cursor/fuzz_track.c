@@ -35,8 +35,8 @@ static void check_recording(const CursorTrack *track)
     ff_cursor_track_writer_free(&writer);
 
     CursorTrack again;
-    const int parsed = ff_cursor_track_parse((CursorSpan){text, text + size}, &again, &why);
-    assert(parsed == 0 && !again.cut_line);
+    const int parsed = ff_cursor_track_parse((CursorSpan){text, text + size}, &(CursorTrackForm){0}, &again, &why);
+    assert(parsed == 0 && !again.cut_line && !again.is_loose);
     for (int64_t i = 0; i < FRAMES; i++) {
         const CursorMetadata a = play(track, start + i * PERIOD, 250000, 100000);
         const CursorMetadata b = play(&again, start + i * PERIOD, 250000, 0);
@@ -51,10 +51,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     CursorTrack track;
     CursorWhy why;
-    if (ff_cursor_track_parse((CursorSpan){(const char *)data, (const char *)data + size}, &track, &why) < 0) {
+    const CursorTrackForm form = {.separator = size % 8 < 4 ? " \t,;"[size % 8] : 0};
+    if (ff_cursor_track_parse((CursorSpan){(const char *)data, (const char *)data + size}, &form, &track, &why) < 0) {
         assert(!strncmp(why.text, "line ", 5) && !strchr(why.text, '\n'));
     } else if (track.sample_count) {
         play(&track, track.samples[track.sample_count / 2].time + 7000, INT64_MAX, 5000000);
+        ff_cursor_track_fit(&track, 0, 40000);
         check_recording(&track);
     }
     ff_cursor_track_free(&track);

@@ -1,5 +1,6 @@
 """overlay_cursor_cuda: where the cursor goes, how it looks, and whose buffers are written."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -215,9 +216,46 @@ def a_ripple_stays_where_the_button_went_down():
 def a_click_between_frames_ripples_once():
     track = new_file("0 10 12\n0.05 10 12 4\n0.06 10 12 0\n")
     same(ripples(drawn(f"cursor_track={track},{RIPPLE}", 6)), [None, None, *[("B", 10)] * 3, None])
-    same(ripples(drawn(f"cursor_track={track},select=n-2,{RIPPLE}", 5)), [None, None, ("R", 10), ("R", 10)])
+    same(ripples(drawn(f"cursor_track={track},select=n-2,{RIPPLE}", 5)), [None, None, ("B", 10), ("B", 10)])
     script = commands((1, "press", "3"), (1, "release", "3"))
     same(ripples(drawn(f"{script},{RIPPLE}:x=10:y=12", 5)), [None, *[("B", 10)] * 3, None])
+
+
+def clicking(*masks):
+    """Clicks that all fall between the second frame and the third."""
+    lines = "".join(f"0.05{n} 10 12 {mask}\n0.05{n}5 10 12 0\n" for n, mask in enumerate(masks))
+    return "cursor_track=" + str(new_file("0 10 12\n" + lines))
+
+
+@test
+def a_ripple_keeps_its_button_when_frames_are_dropped_or_repeated():
+    for mask, channel in ((1, "R"), (2, "R"), (4, "B")):
+        for timing in ("fps=10", "fps=10,fps=30", "fps=60", "select='not(mod(n,3))'"):
+            shown = ripples(drawn(f"{clicking(mask)},{timing},{RIPPLE}", 9))
+            same(set(shown), {None, (channel, 10)}, f"button mask {mask} after {timing}")
+            same(sum(not a and bool(b) for a, b in itertools.pairwise(shown)), 1, "the number of ripples")
+
+
+@test
+def a_right_click_is_not_taken_for_the_held_left_button():
+    track = new_file("0 10 12 1\n0.13 10 12 5\n0.14 10 12 1\n")
+    same(ripples(drawn(f"cursor_track={track},select='not(mod(n,5))',{RIPPLE}", 6)), [("R", 10), ("B", 10)])
+
+
+@test
+def clicks_within_a_frame_each_get_a_ring():
+    style = f"{OVERLAY}=opacity=0:click=ripple:click_radius=24"
+    for masks, inner_to_outer in (((4, 1), "RB"), ((1, 4), "BR"), ((1, 4, 2), "RBR")):
+        frame = drawn(f"{clicking(*masks)},select=n-2,{style}", 4)[2]
+        colours = [frame[x, 12] for x in range(10, 32) if (x, 12) in frame]
+        channels = ("R" if red > blue else "B" for red, _, blue in colours)
+        same("".join(channel for channel, _ in itertools.groupby(channels)), inner_to_outer)
+
+
+@test
+def without_a_history_a_dropped_click_is_a_left_one():
+    forget = "metadata=delete:key=lavfi.cursor.click_history"
+    same(ripples(drawn(f"{clicking(4)},{forget},select=n-2,{RIPPLE}", 4)), [None, None, ("R", 10)])
 
 
 @test

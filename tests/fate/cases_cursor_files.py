@@ -196,7 +196,8 @@ def options_are_kept_and_documented():
         "interp bilinear nearest bicubic src_rect white cursor_colors srgb frame highlight highlight_color "
         "highlight_width click none ripple click_color right_click_color click_radius click_duration hide_idle fade "
         "copy auto always",
-        "cursor_track": "file mode read write offset smooth max_gap",
+        "cursor_track": "file mode read write offset smooth max_gap time_unit auto s ms us ns "
+        "separator auto space tab comma semicolon",
     }
     page = (fate.ROOT / "docs/cursor.md").read_text()
     for name, options in wanted.items():

@@ -1,29 +1,22 @@
 """cursor_track: reading, writing, and the format that every later release must read."""
 
 import os
-import re
 
 import fate
-from cursor_inputs import RED, SCRATCH, block, metadata, new_file
-from fate import Job, near, refused, run, same, test
-from pictures import Picture
-
-FRAME = Picture.flat("gray", 8, 6, Y=0)
-VERSION_1 = fate.ROOT / "tests/cursor/track-v1.txt"
-
-
-def log_of(filters, frames, rate=25):
-    return run(Job([FRAME] * frames, filters, on_gpu=False), input_options=["-framerate", rate]).log
-
-
-def played(path, frames, options="", rate=25):
-    """Each frame's cursor keys."""
-    log = log_of(f"cursor_track={path}{options},metadata=print", frames, rate)
-    return [dict(re.findall(r"lavfi\.cursor\.(\w+)=(.*)", part)) for part in re.split(r"\] frame:\d", log)[1:]]
-
-
-def column(frames, key):
-    return [float(frame[key]) for frame in frames]
+from cursor_inputs import (
+    FRAME,
+    RED,
+    SCRATCH,
+    VERSION_1,
+    block,
+    column,
+    log_of,
+    metadata,
+    new_file,
+    played,
+    refuses_track,
+)
+from fate import Job, near, refused, same, test
 
 
 @test
@@ -49,6 +42,7 @@ def version_1_reads_as_it_always_will():
     for got, (state, rest) in zip(played(VERSION_1, 22, ":offset=-0.1", 10), wanted, strict=True):
         if "id" in rest:
             rest = rest | {"id": ids.setdefault(rest["id"], got["id"])}
+        same(got.pop("click_history", ""), "13"[: int(got["clicks"])], "the click history")
         same(got, dict(zip(("x", "y", "visible", "buttons", "clicks"), state.split())) | rest)
     same(len(set(ids.values())), 3, "the number of ids")
 
@@ -73,19 +67,12 @@ for name, change in {
     fate.add(f"cursor_track.reads_{name}", reads_the_same, change)
 
 
-def refuses(content, *parts):
-    path = new_file(content)
-    refused(Job(FRAME, f"cursor_track={path}", on_gpu=False), str(path), *parts)
-
-
 for name, content, *parts in (
     ("empty", "", "empty"),
     ("no_samples", "pixfuse-cursor-track 1\n", "seconds x y"),
     ("later_version", "pixfuse-cursor-track 2\n0 1 1\n", "line 1", "version is '2'"),
     ("word", "0 1 1\r\n\r\n1 left 1\r\n", "line 3", "x is 'left'"),
     ("missing_y", "0 1 1\n1 1\n", "line 2", "y is ''"),
-    ("commas", "0,1,1\n", "line 1", "spaces or tabs"),
-    ("decimal_comma", "0,5 1 1\n", "line 1", "a point for decimals"),
     ("utf16", "0 1 1\n".encode("utf-16"), "line 1", "UTF-8"),
     ("backwards", "1 1 1\n0.5 1 1\n", "line 2", "0.5 is earlier"),
     ("infinity", "0 1e999 1\n", "line 1", "'1e999'"),
@@ -97,7 +84,7 @@ for name, content, *parts in (
     ("size", "size 1920x1080\n", "line 1", "1920 1080"),
     ("too_many_lines", "0 1 1\n" * 4_000_001, "line 4000001", "at most 4000000"),
 ):
-    fate.add(f"cursor_track.refuses_{name}", refuses, content, *parts)
+    fate.add(f"cursor_track.refuses_{name}", refuses_track, content, *parts)
 
 
 @test
@@ -186,6 +173,28 @@ def clicks_on_dropped_frames_are_written():
 
 
 @test
+def written_clicks_keep_their_buttons_and_order():
+    masks = (4, 0, 2, 0, 1, 5, 4, 0, 4, 0)
+    clicks = new_file("0 1 1\n" + "".join(f"0.{n + 1:02} 1 1 {mask}\n" for n, mask in enumerate(masks)))
+    for dropping in ("null", "select='not(mod(n,5))'"):
+        last = played(recorded(f"cursor_track={clicks},{dropping}", 6), 6)[-1]
+        same((last["clicks"], last["click_history"]), ("5", "32133"), dropping)
+
+
+@test
+def clicks_without_a_history_are_written_as_left_ones():
+    clicks = new_file("0 1 1\n0.04 1 1 4\n0.08 1 1 0\n0.12 1 1 4\n0.16 1 1 0\n")
+    graph = f"cursor_track={clicks},metadata=delete:key=lavfi.cursor.click_history,select='not(mod(n,5))'"
+    same(played(recorded(graph, 6), 6)[-1]["click_history"], "11")
+
+
+@test
+def the_history_has_the_last_nine_clicks():
+    track = new_file("".join(f"0 1 1 {1 << n % 8}\n" for n in range(11)))
+    same(played(track, 1)[0]["click_history"], "345678123")
+
+
+@test
 def frames_without_a_good_cursor_are_hidden():
     keys = metadata(x=1, y=1).replace("=mode", "=enable=n-1:mode")
     bad = metadata(**block(RED) | {"data": "AA"}).replace("=mode", "=enable=not(n-3):mode")
@@ -205,7 +214,7 @@ def a_track_cut_anywhere_reads_up_to_there():
     for tail in [last[:size] for size in range(1, len(last), 2)] + [b"shape b rgba 1 1 0 0 AA", bytes(9)]:
         frames = played(new_file(text + tail), 2)
         same(frames[1], frames[0], f"the frame after {tail}")
-    assert "line 5" in log_of(f"cursor_track={new_file(text + last[:14])}", 1)
+    same(log_of(f"cursor_track={new_file(text + last[:14])}", 2).count("line 5"), 1, "the number of warnings")
 
 
 @test

@@ -1,17 +1,20 @@
-"""Shapes, cursor files and metadata for the cursor's cases."""
+"""Shapes, cursor files, metadata and tracks for the cursor's cases."""
 
 import base64
+import re
 import struct
 import tempfile
 import zlib
 from pathlib import Path
 
-from fate import Job, run
+from fate import ROOT, Job, refused, run
 from pictures import Picture
 
 THEME = Path("/usr/share/icons/Adwaita/cursors")
 SCRATCH = tempfile.TemporaryDirectory()
 BLACK = Picture.flat("rgb0", 32, 24, R=0, G=0, B=0)
+FRAME = Picture.flat("gray", 8, 6, Y=0)
+VERSION_1 = ROOT / "tests/cursor/track-v1.txt"
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 
 
@@ -73,3 +76,22 @@ def xcursor(*images):
         chunks += struct.pack("<9I", 36, 0xFFFD0002, nominal, 1, side, side, hot, hot, delay)
         chunks += bytes([blue, green, red, 255]) * side * side
     return b"Xcur" + struct.pack("<3I", 16, 0x10000, len(images)) + table + chunks
+
+
+def log_of(filters, frames, rate=25):
+    return run(Job([FRAME] * frames, filters, on_gpu=False), input_options=["-framerate", rate]).log
+
+
+def played(path, frames, options="", rate=25):
+    """Each frame's cursor keys."""
+    log = log_of(f"cursor_track={path}{options},metadata=print", frames, rate)
+    return [dict(re.findall(r"lavfi\.cursor\.(\w+)=(.*)", part)) for part in re.split(r"\] frame:\d", log)[1:]]
+
+
+def column(frames, key):
+    return [float(frame[key]) for frame in frames]
+
+
+def refuses_track(content, *parts):
+    path = new_file(content)
+    refused(Job(FRAME, f"cursor_track={path}", on_gpu=False), str(path), *parts)
