@@ -13,6 +13,19 @@
 /* Whether the ffmpeg program passes a change of the input's size on to an encoder of CUDA frames. */
 #define COMPAT_ENCODER_FOLLOWS_SIZE (FFMPEG_MAJOR >= 9)
 
+#define COMPAT_NEGOTIATES_ALPHA (FFMPEG_MAJOR >= 8)
+
+/* Gives a new link what negotiation chose for another. */
+static inline void compat_copy_negotiated(AVFilterLink *to, const AVFilterLink *from)
+{
+    to->format = from->format;
+    to->colorspace = from->colorspace;
+    to->color_range = from->color_range;
+#if COMPAT_NEGOTIATES_ALPHA
+    to->alpha_mode = from->alpha_mode;
+#endif
+}
+
 /* Where a frame or a link keeps its side data. Both pointers are NULL for a link that cannot have any. */
 typedef struct SideData {
     AVFrameSideData ***entries;

@@ -4,7 +4,7 @@
 
 #include "compat.h"
 #include "cursor_metadata.h"
-#include "upload.h"
+#include "hooks/sw_format.h"
 
 #include "libavutil/pixdesc.h"
 
@@ -40,25 +40,12 @@ static int decide(AVFilterContext *ctx, const Source *source, enum AVPixelFormat
     int ret;
 
     *conversion = (Conversion){.config = s->options.config};
-    if ((ret = ff_convert_describe(ctx, source, format, &conversion->config)) < 0 ||
+    if ((ret = ff_convert_describe(ctx, source, format, conversion)) < 0 ||
         (ret = ff_convert_place(ctx, source, conversion)) < 0 ||
-        (ret = ff_convert_resolve(ctx, source, format, conversion)) < 0)
+        (ret = ff_convert_resolve(ctx, source, conversion)) < 0)
         return ret;
     conversion->keeps_samples = s->options.passthrough && pixfuse_config_is_identity(&conversion->config);
     return 0;
-}
-
-static enum AVPixelFormat output_format(AVFilterContext *ctx, enum AVPixelFormat input)
-{
-    const ConvertOptions *options = &((const Convert *)ctx->priv)->options;
-
-    if (options->format != AV_PIX_FMT_NONE)
-        return options->format;
-    if (options->config.depth != PIXFUSE_DEPTH_NONE)
-        return options->config.depth == PIXFUSE_DEPTH_PACK ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_GRAYF32;
-
-    const enum AVPixelFormat narrow = ff_upload_narrow_format(ctx->inputs[0]);
-    return narrow != AV_PIX_FMT_NONE ? narrow : input;
 }
 
 /* A link knows no transfer, primaries or siting, so this only tries a conversion out. Frames decide the real one. */
@@ -80,13 +67,17 @@ static int config_output(AVFilterLink *outlink)
         .tags = {{inlink->colorspace, inlink->color_range, AVCHROMA_LOC_UNSPECIFIED, AVCOL_TRC_UNSPECIFIED,
                   AVCOL_PRI_UNSPECIFIED}},
     };
-    const enum AVPixelFormat format = output_format(ctx, source.format);
-    if ((ret = ff_convert_link_geometry(ctx, &source)) < 0 || (ret = ff_convert_size_link(ctx, &source)) < 0 ||
+    const enum AVPixelFormat format = ff_converter_output_format(ctx, source.format);
+    if (!s->pool) {
+        s->negotiated_matrix = outlink->colorspace;
+        s->negotiated_range = outlink->color_range;
+    }
+    if ((ret = ff_convert_link_geometry(ctx, &source)) < 0 || (ret = ff_convert_size_link(ctx, &source, format)) < 0 ||
         (ret = decide(ctx, &source, format, &trial)) < 0)
         return ret;
 
     outlink->sample_aspect_ratio = trial.sar;
-    ff_convert_tag_link(outlink, &source, format, &trial.tags);
+    ff_convert_tag_link(outlink, &trial, 0);
     ff_convert_prune_link(&s->options, &trial, outlink);
 
     /* A link has one pool. Where frames may be passed on that is the input's, and it serves the others too. */
@@ -128,6 +119,7 @@ static int follow(AVFilterContext *ctx, const AVFrame *frame)
     Source source = {
         .format = ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format,
         .interlaced = s->options.interl < 0 ? !!(frame->flags & AV_FRAME_FLAG_INTERLACED) : s->options.interl,
+        .unasked_fields = !s->options.interl_is_given && frame->flags & AV_FRAME_FLAG_INTERLACED,
         .premultiplied = compat_alpha_mode(frame) == AVALPHA_MODE_PREMULTIPLIED,
         .tags = ff_pixfuse_get_tags(frame),
     };
@@ -148,8 +140,10 @@ static int follow(AVFilterContext *ctx, const AVFrame *frame)
     if ((ret = decide(ctx, &source, ff_pixfuse_frames(s->pool)->sw_format, &s->conversion)) < 0)
         return ret;
     s->source = source;
+    ff_convert_warn(ctx, &source, &s->conversion);
     /* The link follows, as that of scale does. FFmpeg 7.1 stamps its SAR on every frame. */
     ctx->outputs[0]->sample_aspect_ratio = s->conversion.sar;
+    ff_convert_tag_link(ctx->outputs[0], &s->conversion, 1);
     return 0;
 }
 
@@ -201,7 +195,8 @@ static int replace_picture(AVFilterContext *ctx, AVFrame *frame)
         ff_pixfuse_swap_pictures(frame, s->spare);
         frame->width = s->conversion.config.dst.width;
         frame->height = s->conversion.config.dst.height;
-        frame->crop_left = frame->crop_right = frame->crop_top = frame->crop_bottom = 0;
+        if (!s->source.keeps_crop_fields)
+            frame->crop_left = frame->crop_right = frame->crop_top = frame->crop_bottom = 0;
     }
     av_frame_unref(s->spare);
     return ret;

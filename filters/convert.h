@@ -8,6 +8,7 @@
 #include "libavutil/eval.h"
 
 #define ROTATE_AUTO (-1)
+#define MATRIX_GUESS (-2)
 
 /* The rows that both option tables have for the curves. */
 // clang-format off
@@ -30,9 +31,11 @@ typedef struct ConvertOptions {
     int rotate; /* degrees, or ROTATE_AUTO */
     int hflip, vflip;
     int interl; /* -1 follows each frame's flag */
+    int interl_is_given;
 
-    int format;   /* AVPixelFormat; NONE keeps the input's */
-    Tags in, out; /* where set, they beat the frame's and the link's */
+    int format;    /* AVPixelFormat; NONE keeps the input's */
+    Tags in, out;  /* where set, they beat the frame's and the link's */
+    int tone_maps; /* the user asked for that by name, so HDR becomes BT.709 unless `out` has a transfer */
     int passthrough;
 
     /* The fields that do not depend on the frame. */
@@ -43,6 +46,7 @@ typedef struct ConvertOptions {
 typedef struct Visible {
     int x, y, w, h;
     AVRational sar;
+    enum AVPixelFormat format;
     double n, t;
 } Visible;
 
@@ -50,11 +54,15 @@ typedef struct Visible {
 typedef struct Source {
     double crop[CROP_COUNT]; /* within the whole frame */
     double peak;             /* nits; 0 if unknown */
+    double implausible_peak; /* one that the frame states and that is ignored, or NaN */
     int format, width, height;
     AVRational sar;
     int rotate, hflip, vflip;
     int crop_moves;
-    int interlaced, premultiplied, dolby_vision_5;
+    int keeps_crop_fields; /* the whole frame is converted, and they stay on it */
+    int interlaced;        /* resample the fields apart */
+    int unasked_fields;    /* flagged as interlaced, and no option says what to do about it */
+    int premultiplied, dolby_vision_5;
     Tags tags;
     int unused;
 } Source;
@@ -63,7 +71,10 @@ typedef struct Source {
 typedef struct Conversion {
     pixfuse_config config;
     double transform[6];
-    Tags tags;
+    enum AVPixelFormat src_format, dst_format; /* planar RGB where YUV frames hold that */
+    Tags in, wanted;                           /* how the input is read, and what is asked of the output */
+    Tags tags;                                 /* of the output */
+    int ignores_gbr_tag;
     AVRational sar;
     int keeps_samples;  /* the frame may be passed on */
     int keeps_geometry; /* every pixel stays in its place */
@@ -73,6 +84,25 @@ typedef struct Conversion {
     int keeps_alpha;
     int pads; /* with the fill colour */
 } Conversion;
+
+/* The matters that a filter warns of. */
+typedef enum Doubt {
+    DOUBT_MATRIX,
+    DOUBT_LINK_MATRIX,
+    DOUBT_HDR,
+    DOUBT_TRANSFER,
+    DOUBT_PEAK,
+    DOUBT_DOLBY_VISION,
+    DOUBT_FIELDS,
+    DOUBT_LATE_ROTATION,
+    DOUBT_FLOAT_OUTPUT,
+    DOUBT_FLOAT_INPUT,
+    DOUBT_BAYER,
+    DOUBT_COUNT
+} Doubt;
+
+#define WARN_ONCE(ctx, doubt, ...)                                                                                     \
+    av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &((Convert *)(ctx)->priv)->warned[doubt], __VA_ARGS__)
 
 /* The start of both filters' private data. */
 typedef struct Convert {
@@ -92,7 +122,10 @@ typedef struct Convert {
     int plan_log_level;
     int crop_has_moved;
     const int32_t *link_matrix; /* stands in for a frame's display matrix; may be NULL */
-    int link_is_turned, warned_of_turn;
+    int link_is_turned;
+    int link_is_whole; /* nothing has announced crop fields, and the options ask for no other size or window */
+    int negotiated_matrix, negotiated_range; /* of the output link, whose own fields follow the frames */
+    int warned[DOUBT_COUNT];
 } Convert;
 
 /* ---- convert.c: the filter's life ---- */
@@ -105,13 +138,17 @@ extern const AVFilterPad ff_convert_outputs[1];
 /* ---- convert_color.c: formats and tags ---- */
 
 /* Any input; the output link carries `matrix` and `range` where they are set. */
-int ff_convert_negotiate(AVFilterFormatsConfig *in, AVFilterFormatsConfig *out, int matrix, int range);
-/* Fills in `src` and `dst` of the configuration, or refuses a format or a tag. */
-int ff_convert_describe(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, pixfuse_config *config);
+int ff_convert_negotiate(const AVFilterContext *ctx, AVFilterFormatsConfig *in, AVFilterFormatsConfig *out, int matrix,
+                         int range);
+/* Whether a player would choose this YUV picture's matrix by its size, and whether it would choose BT.709. */
+int ff_convert_matrix_is_open(const Source *source, const Tags *in);
+int ff_convert_is_hd(const Source *source);
+/* Fills in the formats, the tags that go in, and `src` and `dst` of the configuration, or refuses a format. */
+int ff_convert_describe(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, Conversion *conversion);
 /* Refuses tags that the configuration acts on and has no formula for. Then resolves it, and tags the output. */
-int ff_convert_resolve(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, Conversion *conversion);
+int ff_convert_resolve(AVFilterContext *ctx, const Source *source, Conversion *conversion);
 /* Tells later filters the tags that RGB gets when it becomes YUV, which negotiation could not know. */
-void ff_convert_tag_link(AVFilterLink *outlink, const Source *source, enum AVPixelFormat format, const Tags *tags);
+void ff_convert_tag_link(AVFilterLink *outlink, const Conversion *conversion, int from_frame);
 
 /* ---- convert_geometry.c: size, crop, turn and aspect ---- */
 
@@ -120,15 +157,19 @@ int ff_convert_parse_crop(AVFilterContext *ctx, int which, const char *text, AVE
 int ff_convert_link_geometry(AVFilterContext *ctx, Source *source);
 int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source *source);
 /* Sets the output link's size. */
-int ff_convert_size_link(AVFilterContext *ctx, const Source *source);
+int ff_convert_size_link(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format);
 /* Fills in the geometry of a conversion whose pictures are described. */
 int ff_convert_place(AVFilterContext *ctx, const Source *source, Conversion *conversion);
 int ff_convert_command(AVFilterContext *ctx, const char *command, const char *argument, char *reply, int reply_size,
                        int flags);
 
+/* ---- convert_warn.c ---- */
+
+void ff_convert_warn(AVFilterContext *ctx, const Source *source, const Conversion *conversion);
+
 /* ---- convert_side_data.c ---- */
 
-/* Fills in the peak and the Dolby Vision profile of `source`. */
+/* Fills in the peaks and the Dolby Vision profile of a `source` that has its tags. */
 void ff_convert_read_side_data(const ConvertOptions *options, const AVFrame *frame, Source *source);
 /* Each removes what the conversion has made untrue. */
 void ff_convert_prune_frame(const ConvertOptions *options, const Conversion *conversion, AVFrame *frame);

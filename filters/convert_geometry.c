@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compat.h"
-#include "link.h"
+#include "hooks/link.h"
 
 #include "libavfilter/scale_eval.h"
 #include "libavutil/display.h"
@@ -12,44 +12,80 @@
 
 static const char *const crop_names[CROP_COUNT] = {"crop_x", "crop_y", "crop_w", "crop_h"};
 
-static const char *const variable_names[] = {"iw",     "in_w", "ih",  "in_h", "cw", "crop_w", "ch",
-                                             "crop_h", "a",    "sar", "dar",  "n",  "t",      NULL};
-enum { IW, IN_W, IH, IN_H, CW, OWN_W, CH, OWN_H, A, SAR, DAR, N, T, VARIABLE_COUNT };
+static const char *const variable_names[] = {"iw", "in_w", "ih",  "in_h", "cw",   "crop_w", "ch", "crop_h",
+                                             "a",  "sar",  "dar", "hsub", "vsub", "n",      "t",  NULL};
+enum { IW, IN_W, IH, IN_H, CW, OWN_W, CH, OWN_H, A, SAR, DAR, HSUB, VSUB, N, T, VARIABLE_COUNT };
 
 int ff_convert_parse_crop(AVFilterContext *ctx, int which, const char *text, AVExpr **expression)
 {
     const int ret = av_expr_parse(expression, text, variable_names, NULL, NULL, NULL, NULL, 0, ctx);
     if (ret < 0)
-        av_log(ctx, AV_LOG_ERROR, "Cannot parse %s='%s'; its variables are iw, ih, cw, ch, a, sar, dar, n and t\n",
+        av_log(ctx, AV_LOG_ERROR,
+               "Cannot parse %s='%s'; its variables are iw, ih, cw, ch, a, sar, dar, hsub, vsub, n and t\n",
                crop_names[which], text);
     return ret;
 }
 
 static double aspect_or_one(AVRational sar) { return sar.num > 0 && sar.den > 0 ? av_q2d(sar) : 1; }
 
-static int evaluate_crop(AVFilterContext *ctx, const Visible *visible, double crop[CROP_COUNT])
+/* 1920 / (1920 / 804) is not quite 804 in floating point. */
+static double evaluate(AVExpr *expression, const double *values, double fallback)
+{
+    const double value = expression ? av_expr_eval(expression, values, NULL) : fallback;
+    return fabs(value - round(value)) < 1e-7 ? round(value) : value;
+}
+
+static int size_is_animated(const Convert *s)
+{
+    unsigned uses[VARIABLE_COUNT] = {0};
+
+    for (int i = CROP_W; i <= CROP_H; i++)
+        if (s->crop[i])
+            av_expr_count_vars(s->crop[i], uses, VARIABLE_COUNT);
+    return uses[N] || uses[T];
+}
+
+/* A running stream must not end over a size that overshoots, so that is clamped. When the user has just `typed` a fixed
+ * size that cannot fit, it is a mistake, and is refused. */
+static int evaluate_crop(AVFilterContext *ctx, const Visible *visible, int typed, double crop[CROP_COUNT])
 {
     const Convert *s = ctx->priv;
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(visible->format);
     const double aspect = (double)visible->w / visible->h, sar = aspect_or_one(visible->sar);
-    double values[VARIABLE_COUNT] = {visible->w, visible->w, visible->h, visible->h,   NAN,        NAN,       NAN,
-                                     NAN,        aspect,     sar,        aspect * sar, visible->n, visible->t};
+    double values[VARIABLE_COUNT] = {
+        [IW] = visible->w,
+        [IN_W] = visible->w,
+        [IH] = visible->h,
+        [IN_H] = visible->h,
+        [CW] = NAN,
+        [OWN_W] = NAN,
+        [CH] = NAN,
+        [OWN_H] = NAN,
+        [A] = aspect,
+        [SAR] = sar,
+        [DAR] = aspect * sar,
+        [HSUB] = 1 << desc->log2_chroma_w,
+        [VSUB] = 1 << desc->log2_chroma_h,
+        [N] = visible->n,
+        [T] = visible->t,
+    };
+    double asked[2];
 
     /* The width may depend on the height, so it comes both before and after. */
     for (int pass = 0; pass < 3; pass++) {
-        const int vertical = pass == 1, name = vertical ? CH : CW;
-        AVExpr *expression = s->crop[CROP_W + vertical];
-        values[name] = values[name + 1] =
-            expression ? av_expr_eval(expression, values, NULL) : values[vertical ? IH : IW];
+        const int axis = pass == 1, name = axis ? CH : CW;
+        const double whole = values[axis ? IH : IW];
+        asked[axis] = evaluate(s->crop[CROP_W + axis], values, whole);
+        values[name] = values[name + 1] = isnan(asked[axis]) ? NAN : av_clipd(asked[axis], 1, whole);
     }
 
     for (int axis = 0; axis < 2; axis++) {
         const double whole = values[axis ? IH : IW], size = values[axis ? CH : CW];
-        AVExpr *expression = s->crop[CROP_X + axis];
-        const double start = expression ? av_expr_eval(expression, values, NULL) : (whole - size) / 2;
+        const double start = evaluate(s->crop[CROP_X + axis], values, (whole - size) / 2);
 
-        if (!(size >= 1 && size <= whole)) {
-            av_log(ctx, AV_LOG_ERROR, "%s is %g; it must be from 1 to the picture's %g\n", crop_names[CROP_W + axis],
-                   size, whole);
+        if (isnan(size) || (typed && size != asked[axis] && !size_is_animated(s))) {
+            av_log(ctx, AV_LOG_ERROR, "%s is %.12g; it must be from 1 to the picture's %g\n", crop_names[CROP_W + axis],
+                   asked[axis], whole);
             return AVERROR(EINVAL);
         }
         if (isnan(start)) {
@@ -93,11 +129,30 @@ static int find_turn(AVFilterContext *ctx, const int32_t *matrix, Source *source
 
 static int is_quarter_turn(const Source *source) { return source->rotate % 180 != 0; }
 
+static int keeps_size(const ConvertOptions *options)
+{
+    return (!options->w || av_match_name(options->w, "iw,in_w,0")) &&
+           (!options->h || av_match_name(options->h, "ih,in_h,0")) && options->fit == PIXFUSE_FIT_FILL;
+}
+
+/* The link's size was fixed with no knowledge of the frame's crop fields. Their window would be stretched to it, though
+ * nobody asked for scaling, so the whole frame is converted instead, as `scale` does. */
+static int keeps_crop_fields(const AVFilterContext *ctx, const AVFrame *frame, const Source *source)
+{
+    const Convert *s = ctx->priv;
+
+    for (int i = 0; i < CROP_COUNT; i++)
+        if (s->crop[i])
+            return 0;
+    return s->link_is_whole && frame->width == ctx->outputs[0]->w && frame->height == ctx->outputs[0]->h &&
+           !source->rotate && !source->hflip && !source->vflip;
+}
+
 int ff_convert_link_geometry(AVFilterContext *ctx, Source *source)
 {
     Convert *s = ctx->priv;
     AVFilterLink *inlink = ctx->inputs[0];
-    Visible visible = {.sar = inlink->sample_aspect_ratio};
+    Visible visible = {.sar = inlink->sample_aspect_ratio, .format = source->format};
 
     ff_link_visible_size(inlink, &visible.w, &visible.h);
     source->width = inlink->w;
@@ -105,10 +160,11 @@ int ff_convert_link_geometry(AVFilterContext *ctx, Source *source)
     source->sar = visible.sar;
     s->visible = visible;
     s->link_matrix = ff_link_display_matrix(inlink);
-    int ret = evaluate_crop(ctx, &visible, source->crop);
+    int ret = evaluate_crop(ctx, &visible, 1, source->crop);
     if (ret >= 0)
         ret = find_turn(ctx, s->link_matrix, source);
     s->link_is_turned = is_quarter_turn(source);
+    s->link_is_whole = visible.w == inlink->w && visible.h == inlink->h && keeps_size(&s->options);
     return ret;
 }
 
@@ -131,27 +187,32 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
         return AVERROR(EINVAL);
     }
 
-    const Visible visible = {
-        .x = (int)frame->crop_left,
-        .y = (int)frame->crop_top,
-        .w = frame->width - (int)(frame->crop_left + frame->crop_right),
-        .h = frame->height - (int)(frame->crop_top + frame->crop_bottom),
+    const AVFrameSideData *matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
+    const int has_matrix = matrix && matrix->size >= 9 * sizeof(int32_t);
+    if ((ret = find_turn(ctx, has_matrix ? (const int32_t *)matrix->data : s->link_matrix, source)) < 0)
+        return ret;
+    if (is_quarter_turn(source) != s->link_is_turned)
+        WARN_ONCE(ctx, DOUBT_LATE_ROTATION,
+                  "A frame's display matrix is not the stream's, so it is turned within the size that the output has, "
+                  "and its SAR keeps its shape\n");
+
+    Visible visible = {
+        .w = frame->width,
+        .h = frame->height,
         .sar = frame->sample_aspect_ratio,
+        .format = source->format,
         .n = (double)ff_filter_link(inlink)->frame_count_out,
         .t = frame->pts == AV_NOPTS_VALUE ? NAN : (double)frame->pts * av_q2d(inlink->time_base),
     };
-    const AVFrameSideData *matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    const int has_matrix = matrix && matrix->size >= 9 * sizeof(int32_t);
-    if ((ret = evaluate_crop(ctx, &visible, source->crop)) < 0 ||
-        (ret = find_turn(ctx, has_matrix ? (const int32_t *)matrix->data : s->link_matrix, source)) < 0)
-        return ret;
-
-    if (is_quarter_turn(source) != s->link_is_turned && !s->warned_of_turn) {
-        av_log(ctx, AV_LOG_WARNING,
-               "A frame's display matrix is not the stream's, so it is turned within the size that the output has, "
-               "and its SAR keeps its shape\n");
-        s->warned_of_turn = 1;
+    source->keeps_crop_fields = keeps_crop_fields(ctx, frame, source);
+    if (!source->keeps_crop_fields) {
+        visible.x = (int)frame->crop_left;
+        visible.y = (int)frame->crop_top;
+        visible.w -= (int)(frame->crop_left + frame->crop_right);
+        visible.h -= (int)(frame->crop_top + frame->crop_bottom);
     }
+    if ((ret = evaluate_crop(ctx, &visible, 0, source->crop)) < 0)
+        return ret;
 
     /* A command may move our own crop at any time. Crop fields mostly stand still, and then may get a faster kernel. */
     if (s->source.width == frame->width && s->source.height == frame->height)
@@ -182,21 +243,24 @@ static int has_square_pixels(const ConvertOptions *options)
     return options->reset_sar || options->fit != PIXFUSE_FIT_FILL;
 }
 
-int ff_convert_size_link(AVFilterContext *ctx, const Source *source)
+int ff_convert_size_link(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format)
 {
     const ConvertOptions *options = &((const Convert *)ctx->priv)->options;
     AVFilterLink *outlink = ctx->outputs[0];
     double picture_w, picture_h;
     int w, h;
 
-    /* FFmpeg's size expressions read a link, so they get one that carries the cropped and turned picture. */
-    AVFilterLink picture = *ctx->inputs[0];
+    /* FFmpeg's size expressions read links, so they get ones that carry the cropped and turned picture, and the
+     * formats inside the CUDA frames. */
+    AVFilterLink picture = *ctx->inputs[0], result = *outlink;
+    picture.format = source->format;
+    result.format = format;
     picture.sample_aspect_ratio = turned_picture(source, &picture_w, &picture_h);
     picture.w = (int)lrint(picture_w);
     picture.h = (int)lrint(picture_h);
 
     int ret = ff_scale_eval_dimensions(ctx, options->w ? options->w : "iw", options->h ? options->h : "ih", &picture,
-                                       outlink, &w, &h);
+                                       &result, &w, &h);
     if (ret < 0)
         return ret;
     if (FFABSU(w) <= PIXFUSE_MAX_SIZE && FFABSU(h) <= PIXFUSE_MAX_SIZE)
@@ -275,7 +339,7 @@ int ff_convert_command(AVFilterContext *ctx, const char *command, const char *ar
 
     FFSWAP(AVExpr *, s->crop[which], expression);
     if (s->visible.w)
-        ret = evaluate_crop(ctx, &s->visible, crop);
+        ret = evaluate_crop(ctx, &s->visible, 1, crop);
     if (ret < 0)
         FFSWAP(AVExpr *, s->crop[which], expression);
     av_expr_free(expression);

@@ -1,5 +1,7 @@
 #include "convert.h"
 
+#include <math.h>
+
 #include "compat.h"
 
 #include "libavutil/dovi_meta.h"
@@ -13,31 +15,46 @@ static const void *find(const AVFrame *frame, enum AVFrameSideDataType type, siz
 
 static int asks_for_light(const ConvertOptions *options)
 {
-    return ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]) ||
+    return options->tone_maps || ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]) ||
            ff_pixfuse_tag_is_set(TAG_PRIMARIES, options->out.of[TAG_PRIMARIES]);
 }
 
-/* In nits; 0 if the frame does not say. */
-static double stated_peak(const AVFrame *frame)
+/* Takes the first peak that is plausible: at least SDR's 100 nits, and within PQ. Real files have others, mostly from
+ * tools that wrote the wrong unit or a placeholder. A `nits` of 0 means unknown. */
+static void consider_peak(Source *source, double nits, double least)
+{
+    if (source->peak > 0 || nits == 0)
+        return;
+    if (nits >= FFMAX(least, 100) && nits <= 10000)
+        source->peak = nits;
+    else if (isnan(source->implausible_peak))
+        source->implausible_peak = nits;
+}
+
+static void read_peak(const AVFrame *frame, Source *source)
 {
     const AVContentLightMetadata *light = find(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, sizeof(*light));
     const AVMasteringDisplayMetadata *display = find(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, sizeof(*display));
-    const double pq_peak = 10000;
 
-    if (light && light->MaxCLL)
-        return FFMIN(light->MaxCLL, pq_peak);
-    if (display && display->has_luminance && display->max_luminance.num > 0 && display->max_luminance.den > 0)
-        return FFMIN(av_q2d(display->max_luminance), pq_peak);
-    return 0;
+    /* The brightest pixel cannot be darker than the brightest frame's mean. */
+    if (light)
+        consider_peak(source, light->MaxCLL, light->MaxFALL <= 10000 ? light->MaxFALL : 0);
+    if (display && display->has_luminance && display->max_luminance.den)
+        consider_peak(source, av_q2d(display->max_luminance), 0);
 }
 
 void ff_convert_read_side_data(const ConvertOptions *options, const AVFrame *frame, Source *source)
 {
+    const int given = options->in.of[TAG_TRANSFER];
+    const int transfer = ff_pixfuse_tag_is_set(TAG_TRANSFER, given) ? given : source->tags.of[TAG_TRANSFER];
+
     source->peak = options->config.peak;
+    source->implausible_peak = NAN;
     if (!frame->nb_side_data)
         return;
-    if (source->peak == 0 && asks_for_light(options))
-        source->peak = stated_peak(frame);
+    /* HLG is relative to whatever display shows it, so the one that it was graded on says nothing of its codes. */
+    if (asks_for_light(options) && (transfer == AVCOL_TRC_SMPTE2084 || transfer == AVCOL_TRC_LINEAR))
+        read_peak(frame, source);
 
     /* This is how FFmpeg's decoders tell the profile. */
     const AVDOVIMetadata *dolby = find(frame, AV_FRAME_DATA_DOVI_METADATA, sizeof(*dolby));

@@ -82,6 +82,7 @@ static void evaluate(AVFilterContext *ctx, const AVFrame *frame, CursorMoment *n
 {
     const CursorOverlay *s = ctx->priv;
     const double left = (double)frame->crop_left, top = (double)frame->crop_top;
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format);
     const double variables[CURSOR_VARS] = {
         [CURSOR_VAR_T] = (double)now->time / AV_TIME_BASE,
         [CURSOR_VAR_N] = (double)ff_filter_link(ctx->inputs[0])->frame_count_out,
@@ -89,6 +90,8 @@ static void evaluate(AVFilterContext *ctx, const AVFrame *frame, CursorMoment *n
         [CURSOR_VAR_H] = frame->height - top - (double)frame->crop_bottom,
         [CURSOR_VAR_CX] = now->x - left,
         [CURSOR_VAR_CY] = now->y - top,
+        [CURSOR_VAR_HSUB] = 1 << format->log2_chroma_w,
+        [CURSOR_VAR_VSUB] = 1 << format->log2_chroma_h,
     };
     for (int i = 0; i < CURSOR_EXPRS; i++) {
         if (!s->exprs[i])
@@ -243,6 +246,25 @@ static int draw_on_copy(AVFilterContext *ctx, const pixfuse_desc *desc, const pi
     return ret;
 }
 
+/* Gives the format to draw in, and mends a gbr tag on frames that really are YUV. */
+static enum AVPixelFormat real_format(AVFilterContext *ctx, const AVFrame *frame, Tags *tags)
+{
+    CursorOverlay *s = ctx->priv;
+    const enum AVPixelFormat format = ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format;
+
+    if (!is_yuv(format) || frame->colorspace != AVCOL_SPC_RGB)
+        return format;
+    const enum AVPixelFormat gbr = ff_pixfuse_gbr_format(ctx, format);
+    if (gbr != AV_PIX_FMT_NONE)
+        return gbr;
+    tags->of[TAG_MATRIX] = AVCOL_SPC_UNSPECIFIED;
+    av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &s->warned_of_gbr,
+                "These %s frames are tagged gbr, which is no YUV matrix, so they count as untagged; "
+                "setparams=colorspace= sets the real one\n",
+                av_get_pix_fmt_name(format));
+    return format;
+}
+
 static int overlay(AVFilterContext *ctx, AVFrame *frame)
 {
     const CursorOverlay *s = ctx->priv;
@@ -250,14 +272,14 @@ static int overlay(AVFilterContext *ctx, AVFrame *frame)
     if (ret < 0)
         return ret;
 
-    const Tags tags = ff_pixfuse_get_tags(frame);
-    const enum AVPixelFormat format = ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format;
+    Tags tags = ff_pixfuse_get_tags(frame);
+    const enum AVPixelFormat format = real_format(ctx, frame, &tags);
     const pixfuse_desc desc = ff_pixfuse_desc(format, frame->width, frame->height, &tags);
     pixfuse_cursor_state state;
     const int found = find_cursor(ctx, frame, &desc, &state);
     if (found < 0)
         return found;
-    if (found && is_yuv(format) && !desc.matrix && ff_pixfuse_tag_is_set(TAG_MATRIX, frame->colorspace)) {
+    if (found && is_yuv(format) && !desc.matrix && ff_pixfuse_tag_is_set(TAG_MATRIX, tags.of[TAG_MATRIX])) {
         av_log(ctx, AV_LOG_ERROR,
                "Cannot draw a cursor on the matrix %s; if that tag is wrong, put setparams before this filter\n",
                ff_pixfuse_tag_name(TAG_MATRIX, frame->colorspace));

@@ -9,7 +9,17 @@
 #include "cursor_shapes.h"
 
 enum { CURSOR_EXPR_X, CURSOR_EXPR_Y, CURSOR_EXPR_VISIBLE, CURSOR_EXPR_BUTTONS, CURSOR_EXPRS };
-enum { CURSOR_VAR_T, CURSOR_VAR_N, CURSOR_VAR_W, CURSOR_VAR_H, CURSOR_VAR_CX, CURSOR_VAR_CY, CURSOR_VARS };
+enum {
+    CURSOR_VAR_T,
+    CURSOR_VAR_N,
+    CURSOR_VAR_W,
+    CURSOR_VAR_H,
+    CURSOR_VAR_CX,
+    CURSOR_VAR_CY,
+    CURSOR_VAR_HSUB,
+    CURSOR_VAR_VSUB,
+    CURSOR_VARS
+};
 enum { CURSOR_COPY_AUTO, CURSOR_COPY_ALWAYS };
 
 /* The options that own no memory. */
@@ -31,6 +41,7 @@ typedef struct CursorOverlay {
     CursorShapes shapes;
     CursorEffects effects;
     unsigned warned;
+    int warned_of_gbr;
 
     AVBufferRef *pool; /* the output's; it keeps the device alive */
     pixfuse_context *context;

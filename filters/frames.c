@@ -1,5 +1,7 @@
 #include "frames.h"
 
+#include "hooks/filter_kinds.h"
+
 #include "libavfilter/filters.h"
 #include "libavutil/hwcontext_cuda_internal.h"
 
@@ -46,6 +48,11 @@ static const struct {
     {TAG_TRANSFER, AVCOL_TRC_LINEAR, PIXFUSE_TRANSFER_LINEAR},
     {TAG_TRANSFER, AVCOL_TRC_SMPTE2084, PIXFUSE_TRANSFER_PQ},
     {TAG_TRANSFER, AVCOL_TRC_ARIB_STD_B67, PIXFUSE_TRANSFER_HLG},
+    {TAG_TRANSFER, AVCOL_TRC_LOG, PIXFUSE_TRANSFER_LOG100},
+    {TAG_TRANSFER, AVCOL_TRC_LOG_SQRT, PIXFUSE_TRANSFER_LOG316},
+    {TAG_TRANSFER, AVCOL_TRC_IEC61966_2_4, PIXFUSE_TRANSFER_XVYCC},
+    {TAG_TRANSFER, AVCOL_TRC_BT1361_ECG, PIXFUSE_TRANSFER_BT1361},
+    {TAG_TRANSFER, AVCOL_TRC_SMPTE428, PIXFUSE_TRANSFER_SMPTE428},
 
     {TAG_PRIMARIES, AVCOL_PRI_UNSPECIFIED, PIXFUSE_PRIMARIES_UNSPECIFIED},
     {TAG_PRIMARIES, AVCOL_PRI_RESERVED0, PIXFUSE_PRIMARIES_UNSPECIFIED},
@@ -57,6 +64,10 @@ static const struct {
     {TAG_PRIMARIES, AVCOL_PRI_BT2020, PIXFUSE_PRIMARIES_BT2020},
     {TAG_PRIMARIES, AVCOL_PRI_SMPTE431, PIXFUSE_PRIMARIES_DCI_P3},
     {TAG_PRIMARIES, AVCOL_PRI_SMPTE432, PIXFUSE_PRIMARIES_DISPLAY_P3},
+    {TAG_PRIMARIES, AVCOL_PRI_BT470M, PIXFUSE_PRIMARIES_BT470M},
+    {TAG_PRIMARIES, AVCOL_PRI_FILM, PIXFUSE_PRIMARIES_FILM},
+    {TAG_PRIMARIES, AVCOL_PRI_SMPTE428, PIXFUSE_PRIMARIES_XYZ},
+    {TAG_PRIMARIES, AVCOL_PRI_EBU3213, PIXFUSE_PRIMARIES_EBU3213},
 };
 
 /* -1 if the table lacks it. */
@@ -107,6 +118,18 @@ void ff_pixfuse_set_tags(AVFrame *frame, const Tags *tags)
     frame->chroma_location = tags->of[TAG_CHROMA_LOC];
     frame->color_trc = tags->of[TAG_TRANSFER];
     frame->color_primaries = tags->of[TAG_PRIMARIES];
+}
+
+enum AVPixelFormat ff_pixfuse_gbr_format(AVFilterContext *ctx, enum AVPixelFormat format)
+{
+    const char *depth;
+    char name[32];
+
+    if (!av_strstart(av_get_pix_fmt_name(format), "yuv444p", &depth) ||
+        filter_is_uploader(filter_upstream(ctx, filter_is_uploader)))
+        return AV_PIX_FMT_NONE;
+    snprintf(name, sizeof(name), "gbrp%s", depth);
+    return av_get_pix_fmt(name);
 }
 
 pixfuse_desc ff_pixfuse_desc(enum AVPixelFormat format, int width, int height, const Tags *tags)
@@ -180,7 +203,13 @@ void *ff_pixfuse_stream(const AVBufferRef *pool) { return device_of(pool)->strea
 int ff_pixfuse_context_create(AVFilterContext *ctx, const AVBufferRef *pool, pixfuse_context **context)
 {
     pixfuse_error error;
-    return pixfuse_context_create(device_of(pool)->cuda_ctx, context, &error) ? ff_pixfuse_error(ctx, &error) : 0;
+
+    if (!pixfuse_context_create(device_of(pool)->cuda_ctx, context, &error))
+        return 0;
+    if (error.status == PIXFUSE_ERROR_UNSUPPORTED && filter_is_converter(ctx))
+        av_strlcat(error.message, "; FFmpeg's own filter, scale_cuda_stock, scales on older cards",
+                   sizeof(error.message));
+    return ff_pixfuse_error(ctx, &error);
 }
 
 int ff_pixfuse_pool_create(AVFilterContext *ctx, const AVBufferRef *sibling, enum AVPixelFormat format, int width,

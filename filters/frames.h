@@ -5,6 +5,7 @@
 #include <pixfuse.h>
 
 #include "libavfilter/avfilter.h"
+#include "libavutil/avstring.h"
 #include "libavutil/frame.h"
 #include "libavutil/hwcontext.h"
 #include "libavutil/pixdesc.h"
@@ -20,6 +21,18 @@ static inline int is_yuv(enum AVPixelFormat format)
 {
     return !is_rgb(format) && av_pix_fmt_desc_get(format)->nb_components >= 3;
 }
+
+static inline int is_yuvj(enum AVPixelFormat format) { return av_strstart(av_get_pix_fmt_name(format), "yuvj", NULL); }
+
+/* Of its deepest component. Those of a Bayer format share the bits of one sample. */
+static inline int depth_of(enum AVPixelFormat format)
+{
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
+    return has_flag(format, AV_PIX_FMT_FLAG_BAYER) ? av_get_bits_per_pixel(desc)
+                                                   : FFMAX(desc->comp[0].depth, desc->comp[1].depth);
+}
+
+static inline int is_hdr(int transfer) { return transfer == AVCOL_TRC_SMPTE2084 || transfer == AVCOL_TRC_ARIB_STD_B67; }
 
 typedef enum Tag { TAG_MATRIX, TAG_RANGE, TAG_CHROMA_LOC, TAG_TRANSFER, TAG_PRIMARIES, TAG_COUNT } Tag;
 
@@ -38,6 +51,10 @@ int ff_pixfuse_tag_to_av(Tag tag, int value);
 /* False for FFmpeg's "unspecified" and "reserved", and for an option's -1. */
 int ff_pixfuse_tag_is_set(Tag tag, int av_value);
 const char *ff_pixfuse_tag_name(Tag tag, int av_value);
+
+/* For YUV frames that are tagged with the RGB matrix: the planar RGB format that they really are, or NONE if the tag is
+ * just wrong. NVDEC gives RGB video as 4:4:4 with G, B and R in its planes; a software decoder would have said so. */
+enum AVPixelFormat ff_pixfuse_gbr_format(AVFilterContext *ctx, enum AVPixelFormat format);
 
 /* The format is NONE if pixfuse lacks it. */
 pixfuse_desc ff_pixfuse_desc(enum AVPixelFormat format, int width, int height, const Tags *tags);

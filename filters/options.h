@@ -13,6 +13,11 @@
 #define CHOICE(name, help, field, initial, min, max, unit) \
     OPTION(name, help, field, INT, .i64 = (initial), min, max, OPTION_FLAGS, unit)
 #define VALUE(name, help, value, unit) {name, help, 0, AV_OPT_TYPE_CONST, {.i64 = (value)}, 0, 0, OPTION_FLAGS, unit}
+
+/* Follows an option's row, and tells a value that the user gave from the default. Defaults are set in the table's
+ * order, so the field holds NOT_GIVEN until the option is set. Having no flags, this row is not in the help. */
+#define NOT_GIVEN (-2)
+#define NOTE_IF_GIVEN(name, field) OPTION(name "_not_given", NULL, field, INT, .i64 = NOT_GIVEN, NOT_GIVEN, INT_MAX, 0, NULL)
 // clang-format on
 
 #define INTEGER(name, help, field, initial, min, max) CHOICE(name, help, field, initial, min, max, NULL)

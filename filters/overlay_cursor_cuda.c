@@ -9,7 +9,7 @@
 #include "options.h"
 
 static const char *const expr_names[CURSOR_EXPRS] = {"x", "y", "visible", "buttons"};
-static const char *const variable_names[CURSOR_VARS + 1] = {"t", "n", "W", "H", "cx", "cy", NULL};
+static const char *const variable_names[CURSOR_VARS + 1] = {"t", "n", "W", "H", "cx", "cy", "hsub", "vsub", NULL};
 
 static int refuse(AVFilterContext *ctx, const char *name, const char *value, const char *cause)
 {
@@ -24,7 +24,7 @@ static int parse_expr(AVFilterContext *ctx, int which, const char *text, AVExpr 
     const int ret = *text ? av_expr_parse(expr, text, variable_names, NULL, NULL, NULL, NULL, 0, ctx) : 0;
     if (ret >= 0 || ret == AVERROR(ENOMEM))
         return ret;
-    return refuse(ctx, expr_names[which], text, "it is not an expression of t, n, W, H, cx and cy");
+    return refuse(ctx, expr_names[which], text, "it is not an expression of t, n, W, H, cx, cy, hsub and vsub");
 }
 
 /* Sets `count` expressions from `first` on, or none of them. */

@@ -83,14 +83,27 @@ static av_cold int init(AVFilterContext *ctx)
         PIXFUSE_INTERP_LANCZOS, PIXFUSE_INTERP_SPLINE36, PIXFUSE_INTERP_AREA,
     };
     Scale *s = ctx->priv;
-    const int rotate = s->convert.options.rotate;
-    pixfuse_config *config = &s->convert.options.config;
+    ConvertOptions *options = &s->convert.options;
+    const int rotate = options->rotate;
+    pixfuse_config *config = &options->config;
     int ret;
 
     if (rotate != ROTATE_AUTO && rotate % 90) {
         av_log(ctx, AV_LOG_ERROR, "rotate is %d; it takes 0, 90, 180, 270 or auto\n", rotate);
         return AVERROR(EINVAL);
     }
+
+    if (options->out.of[TAG_MATRIX] == MATRIX_GUESS) {
+        av_log(ctx, AV_LOG_ERROR, "guess is for in_color_matrix; give out_color_matrix a matrix such as bt709\n");
+        return AVERROR(EINVAL);
+    }
+
+    options->interl_is_given = options->interl != NOT_GIVEN;
+    options->tone_maps = (int)config->tonemap != NOT_GIVEN;
+    if (!options->interl_is_given)
+        options->interl = 0;
+    if (!options->tone_maps)
+        config->tonemap = PIXFUSE_TONEMAP_BT2390;
 
     config->interp = interps[s->interp_algo];
     config->no_widen = s->use_filters == 0;
@@ -114,7 +127,7 @@ static av_cold int init(AVFilterContext *ctx)
 static int query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **in, AVFilterFormatsConfig **out)
 {
     const Tags *wanted = &((const Scale *)ctx->priv)->convert.options.out;
-    return ff_convert_negotiate(in[0], out[0], wanted->of[TAG_MATRIX], wanted->of[TAG_RANGE]);
+    return ff_convert_negotiate(ctx, in[0], out[0], wanted->of[TAG_MATRIX], wanted->of[TAG_RANGE]);
 }
 
 // clang-format off
@@ -140,7 +153,8 @@ static const AVOption scale_cuda_options[] = {
         VALUE("spline36", "three-lobe spline", ALGO_SPLINE36, "interp_algo"),
         VALUE("area", "mean of the pixels covered", ALGO_AREA, "interp_algo"),
         VALUE("super", "scale_npp's name for area", ALGO_AREA, "interp_algo"),
-    OPTION("format", "Output video pixel format", OWN(format), PIXEL_FMT, .i64 = AV_PIX_FMT_NONE, INT_MIN, INT_MAX, OPTION_FLAGS, NULL),
+    OPTION("format", "Output video pixel format", OWN(format), PIXEL_FMT, .i64 = AV_PIX_FMT_NONE, INT_MIN, INT_MAX, OPTION_FLAGS, "format"),
+        VALUE("same", "the input's, as by default", AV_PIX_FMT_NONE, "format"),
     SWITCH("passthrough", "Do not process frames at all if parameters match", OWN(passthrough), 1),
 #if FFMPEG_MAJOR >= 9
     USE_FILTERS,
@@ -156,9 +170,10 @@ static const AVOption scale_cuda_options[] = {
     USE_FILTERS,
 #endif
 
-    TAG("in_color_matrix", "Read the input with this YUV matrix", in, TAG_MATRIX, AVCOL_SPC_NB, "matrix"),
-    TAG("out_color_matrix", "Convert to this YUV matrix", out, TAG_MATRIX, AVCOL_SPC_NB, "matrix"),
-        VALUE("auto", "the frame's; BT.601 if untagged; BT.709 from RGB", -1, "matrix"),
+    CHOICE("in_color_matrix", "Read the input with this YUV matrix", OWN(in.of[TAG_MATRIX]), -1, MATRIX_GUESS, AVCOL_SPC_NB - 1, "matrix"),
+    CHOICE("out_color_matrix", "Convert to this YUV matrix", OWN(out.of[TAG_MATRIX]), -1, MATRIX_GUESS, AVCOL_SPC_NB - 1, "matrix"),
+        VALUE("auto", "the frame's; else BT.601, BT.709 from RGB, and BT.2020 for HDR", -1, "matrix"),
+        VALUE("guess", "input only: as auto, but untagged HD is BT.709, as in players", MATRIX_GUESS, "matrix"),
         VALUE("bt601", "BT.601", AVCOL_SPC_BT470BG, "matrix"),
         VALUE("bt470", "BT.601", AVCOL_SPC_BT470BG, "matrix"),
         VALUE("smpte170m", "BT.601", AVCOL_SPC_BT470BG, "matrix"),
@@ -212,6 +227,12 @@ static const AVOption scale_cuda_options[] = {
         VALUE("linear", "linear light, where 1 is 203 nits", AVCOL_TRC_LINEAR, "transfer"),
         VALUE("smpte2084", "PQ", AVCOL_TRC_SMPTE2084, "transfer"),
         VALUE("arib-std-b67", "HLG, on a 1000-nit display", AVCOL_TRC_ARIB_STD_B67, "transfer"),
+        VALUE("log100", "logarithmic, over a range of 100:1", AVCOL_TRC_LOG, "transfer"),
+        VALUE("log316", "logarithmic, over a range of 316:1", AVCOL_TRC_LOG_SQRT, "transfer"),
+        VALUE("iec61966-2-4", "xvYCC", AVCOL_TRC_IEC61966_2_4, "transfer"),
+        VALUE("xvycc", "xvYCC", AVCOL_TRC_IEC61966_2_4, "transfer"),
+        VALUE("bt1361e", "BT.1361's extended gamut", AVCOL_TRC_BT1361_ECG, "transfer"),
+        VALUE("smpte428", "digital cinema", AVCOL_TRC_SMPTE428, "transfer"),
     TAG("in_primaries", "Read the input with these primaries", in, TAG_PRIMARIES, AVCOL_PRI_NB, "primaries"),
     TAG("out_primaries", "Convert to these primaries", out, TAG_PRIMARIES, AVCOL_PRI_NB, "primaries"),
         VALUE("auto", "the frame's", -1, "primaries"),
@@ -222,7 +243,12 @@ static const AVOption scale_cuda_options[] = {
         VALUE("bt2020", "BT.2020", AVCOL_PRI_BT2020, "primaries"),
         VALUE("smpte431", "DCI-P3", AVCOL_PRI_SMPTE431, "primaries"),
         VALUE("smpte432", "Display P3", AVCOL_PRI_SMPTE432, "primaries"),
-    CHOICE("tonemap", "Curve that brings a brighter source within the output's peak", OWN(config.tonemap), PIXFUSE_TONEMAP_BT2390, 0, PIXFUSE_TONEMAP_CLIP, "tonemap"),
+        VALUE("bt470m", "NTSC of 1953", AVCOL_PRI_BT470M, "primaries"),
+        VALUE("film", "colour filters under illuminant C", AVCOL_PRI_FILM, "primaries"),
+        VALUE("smpte428", "CIE XYZ", AVCOL_PRI_SMPTE428, "primaries"),
+        VALUE("jedec-p22", "EBU Tech 3213", AVCOL_PRI_EBU3213, "primaries"),
+        VALUE("ebu3213", "EBU Tech 3213", AVCOL_PRI_EBU3213, "primaries"),
+    CHOICE("tonemap", "Curve that brings a brighter source within the output's peak; without out_transfer, it makes HDR into BT.709", OWN(config.tonemap), PIXFUSE_TONEMAP_BT2390, 0, PIXFUSE_TONEMAP_CLIP, "tonemap"),
         TONEMAP_VALUES,
     REAL("peak", "The source's peak in nits; 0 reads its side data, or takes 1000", OWN(config.peak), 0, 0, 10000),
     SWITCH("linear_light", "Resample in linear light", OWN(config.linear_light), 0),
@@ -257,6 +283,9 @@ static const AVOption scale_cuda_options[] = {
         VALUE("none", "it is colour", PIXFUSE_DEPTH_NONE, "depth"),
         VALUE("pack", "grayf32 metres to millimetres in gray16 or yuv420p", PIXFUSE_DEPTH_PACK, "depth"),
         VALUE("unpack", "gray16 or yuv420p back to grayf32 metres", PIXFUSE_DEPTH_UNPACK, "depth"),
+
+    NOTE_IF_GIVEN("tonemap", OWN(config.tonemap)),
+    NOTE_IF_GIVEN("interl", OWN(interl)),
     {0},
 };
 // clang-format on

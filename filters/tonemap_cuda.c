@@ -45,6 +45,7 @@ static av_cold int init(AVFilterContext *ctx)
                               : s->curve > CURVE_NONE ? PIXFUSE_TONEMAP_BT2390
                                                       : s->curve;
     options->config.peak = FFMIN(s->peak, MAX_PEAK) * 10;
+    options->tone_maps = options->out.of[TAG_TRANSFER] >= 0;
     options->passthrough = 1;
     options->force_divisible_by = 1;
     for (int i = 0; i < TAG_COUNT; i++)
@@ -57,7 +58,7 @@ static av_cold int init(AVFilterContext *ctx)
 static int query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **in, AVFilterFormatsConfig **out)
 {
     const Tonemap *s = ctx->priv;
-    return ff_convert_negotiate(in[0], out[0], s->matrix, s->convert.options.out.of[TAG_RANGE]);
+    return ff_convert_negotiate(ctx, in[0], out[0], s->matrix, s->convert.options.out.of[TAG_RANGE]);
 }
 
 /* The ffmpeg program initialises a graph twice, and configures it once. */

@@ -1,18 +1,16 @@
 /* What a link does not say of itself: what earlier filters know of its frames, and whether it needs one of ours. */
-#ifndef PIXFUSE_FILTERS_LINK_H
-#define PIXFUSE_FILTERS_LINK_H
+#ifndef PIXFUSE_FILTERS_HOOKS_LINK_H
+#define PIXFUSE_FILTERS_HOOKS_LINK_H
 
 #include "config.h"
 
 #include "libavfilter/avfilter.h"
 
-/* True for scale_cuda and tonemap_cuda. */
-int ff_filter_is_converter(const AVFilterContext *filter);
-
 /* False for a list that is not yet declared. */
 int ff_formats_contain(const AVFilterFormats *list, int format);
 
-/* The size of the picture that an earlier `crop` left visible on a CUDA link; else the link's own size. */
+/* The size of the picture within the crop fields of a CUDA link's frames, as far as an earlier `crop` or the graph's
+ * source has announced them. Else the link's own size. */
 void ff_link_visible_size(AVFilterLink *link, int *width, int *height);
 
 /* The nine numbers of the display matrix that the link's frames will carry, or NULL if none is known. */
@@ -23,9 +21,12 @@ const int32_t *ff_link_display_matrix(const AVFilterLink *link);
 const AVFilter *ff_link_cuda_converter(const AVFilterLink *link);
 /* During negotiation: refuses a link that has to bring software frames to a filter of CUDA frames. */
 int ff_link_check_upload(const AVFilterLink *link, void *log);
+/* Once links are configured: gives each sink the display matrix that nothing has applied to its CUDA frames. */
+int ff_graph_keep_display_matrices(AVFilterGraph *graph);
 #else
 #define ff_link_check_upload(link, log) 0
 #define ff_link_cuda_converter(link) NULL
+#define ff_graph_keep_display_matrices(graph) 0
 #endif
 
 #endif
