@@ -154,6 +154,13 @@ def rgb_ignores_a_leftover_matrix():
     same(drawn(f"setparams=colorspace=ictcp,{OVERLAY}=x=1:y=1", before=metadata(**block(RED))), [{(1, 1): RED}])
 
 
+@test
+def yuv_tagged_gbr_counts_as_untagged():
+    source = [Picture.test("nv12")] * 2
+    tagged = run(Job(source, f"{OVERLAY}=x=3*hsub:y=vsub", before="setparams=colorspace=gbr"))
+    same((tagged.frames, tagged.log.count("tagged gbr")), (run(Job(source, f"{OVERLAY}=x=6:y=2")).frames, 1))
+
+
 def skips_metadata(change, cause):
     """The first two frames are bad, and the third is good."""
     good = {"x": 1, "y": 2, **block(WHITE)}

@@ -36,10 +36,7 @@ for label, (filters, *parts) in {
 
 for label, (tag, options, *parts) in {
     "matrix": ("colorspace=ictcp", "format=bgra", "ictcp", "in_color_matrix"),
-    "rgb_in_yuv_planes": ("colorspace=gbr", "out_color_matrix=bt709", "gbr", "in_color_matrix"),
-    "transfer": ("color_trc=log100", "out_transfer=bt709", "log100", "in_transfer"),
-    "transfer_in_linear_light": ("color_trc=log100", "20:20:linear_light=1", "log100", "in_transfer"),
-    "primaries": ("color_primaries=film", "out_primaries=bt709", "film", "in_primaries"),
+    "matrix_of_bars": ("colorspace=smpte2085", "20:40:fit_mode=contain", "smpte2085", "in_color_matrix"),
 }.items():
     job = Job(NV12, f"scale_cuda={options}", "bgra" if "bgra" in options else "", f"setparams={tag}")
     fate.add(f"errors.tagged_{label}", refused, job, *parts)
@@ -71,6 +68,9 @@ def on_a_lesser_device(setting, value, job, *parts):
 
 
 fate.add("errors.old_driver", on_a_lesser_device, "DRIVER", "9020", Job(NV12, "scale_cuda=20:20"), "driver", "9.2")
+fate.add(
+    "errors.old_card", on_a_lesser_device, "CAPABILITY", "52", Job(NV12, "scale_cuda=20:20"), "5.2", "scale_cuda_stock"
+)
 fate.add(
     "errors.no_memory",
     on_a_lesser_device,

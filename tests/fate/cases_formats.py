@@ -22,8 +22,9 @@ fate.references(
 
 @fate.test
 def none_is_left_out():
-    header = (fate.ROOT / "include/pixfuse.h").read_text().partition("Not in FFmpeg")[0]
-    same(set(LAYOUTS) | {"none"}, {name.lower() for name in re.findall(r"PIXFUSE_FORMAT_(\w+)", header)})
+    header = (fate.ROOT / "include/pixfuse.h").read_text()
+    not_in_ffmpeg = {"none", "bgrf32", "bgraf32", "rgb210", "rgb210_unrotated", "surface_rgba", "surface_f32"}
+    same(set(LAYOUTS) | not_in_ffmpeg, {name.lower() for name in re.findall(r"PIXFUSE_FORMAT_(\w+)", header)})
 
 
 # The first of each holds the same samples as the others.

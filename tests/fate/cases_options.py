@@ -10,12 +10,13 @@ STOCK = "w h interp_algo format passthrough use_filters param force_original_asp
 STOCK_BEFORE_9 = STOCK.replace(" use_filters", "") + " use_filters"
 # Each option, with the values that it has names for.
 OURS = """
-    in_color_matrix=auto,bt601,bt470,smpte170m,bt470bg,bt709,fcc,smpte240m,bt2020,bt2020nc,bt2020c,ycgco out_color_matrix
+    in_color_matrix=auto,guess,bt601,bt470,smpte170m,bt470bg,bt709,fcc,smpte240m,bt2020,bt2020nc,bt2020c,ycgco out_color_matrix
     in_range=auto,unknown,limited,mpeg,tv,full,jpeg,pc out_range
     in_chroma_loc=auto,unknown,left,center,topleft,top,bottomleft,bottom out_chroma_loc dither=auto,none,ordered
     in_transfer=auto,bt709,smpte170m,smpte240m,bt2020-10,bt2020-12,gamma22,bt470m,gamma28,bt470bg,srgb,iec61966-2-1,\
-linear,smpte2084,arib-std-b67 out_transfer
-    in_primaries=auto,bt709,bt470bg,smpte170m,smpte240m,bt2020,smpte431,smpte432 out_primaries
+linear,smpte2084,arib-std-b67,log100,log316,iec61966-2-4,xvycc,bt1361e,smpte428 out_transfer
+    in_primaries=auto,bt709,bt470bg,smpte170m,smpte240m,bt2020,smpte431,smpte432,bt470m,film,smpte428,jedec-p22,ebu3213
+    out_primaries
     tonemap=bt2390,hable,mobius,reinhard,clip peak linear_light fit_mode=fill,contain,cover fillcolor
     crop_x crop_y crop_w crop_h rotate=auto hflip vflip interl in_float_range out_float_range clamp mean std
     debayer=gradient,bilinear bayer_bits black_level wb_gains depth=none,pack,unpack
@@ -92,6 +93,12 @@ def colorspace_and_color_range_of_the_output():
     same(result.shown("color_space") + result.shown("color_range"), ["bt709", "pc"])
     for channel, value in zip("YUV", (54, 99, 255)):
         fate.near(result.picture.samples(channel), value, 1, channel)
+
+
+@test
+def format_same():
+    for source in (Picture.test("nv12"), Picture.test("p010")):
+        same(run(Job(source, "scale_cuda=format=same:passthrough=0")).picture, source)
 
 
 @test

@@ -31,12 +31,13 @@ def make_layouts():
         ("444", (1, 1), "nv24", 4),
     ):
         table[f"yuv{name}p"] = table[f"yuvj{name}p"] = Layout("Y U V", chroma=chroma)
+        table[f"yuva{name}p"] = Layout("Y U V A", chroma=chroma)
         table[semi] = Layout("Y UV", chroma=chroma)
         for bits in (10, 12, 16):
             table[f"yuv{name}p{bits}"] = Layout("Y U V", bits, 0, chroma)
+            table[f"yuva{name}p{bits}"] = Layout("Y U V A", bits, 0, chroma)
             table[f"p{digit}{bits}"] = Layout("Y UV", bits, 16 - bits, chroma)
-    del table["p412"]
-    table |= {"yuva420p": Layout("Y U V A", chroma=(2, 2)), "yuva444p": Layout("Y U V A")}
+    del table["p412"], table["yuva420p12"]
     table |= {"nv21": Layout("Y VU", chroma=(2, 2)), "y210": Layout("YUYV", 10, 6, (2, 1))}
     table |= {f"{order}422": Layout(order.upper(), chroma=(2, 1)) for order in ("yuyv", "uyvy", "yvyu")}
     for order in ("rgba", "bgra", "argb", "abgr"):
@@ -48,12 +49,12 @@ def make_layouts():
     table |= {"gbrp": Layout("G B R"), "gbrap": Layout("G B R A"), "gray": Layout("Y")}
     for bits in (10, 12, 16):
         table |= {f"gbrp{bits}": Layout("G B R", bits), f"gray{bits}": Layout("Y", bits)}
+        table[f"gbrap{bits}"] = Layout("G B R A", bits)
     for bits in (10, 12):
         table[f"gbrp{bits}msb"] = Layout("G B R", bits, 16 - bits)
         table[f"yuv444p{bits}msb"] = Layout("Y U V", bits, 16 - bits)
     for name, planes in {"gbrp": "G B R", "gbrap": "G B R A", "rgb": "RGB", "rgba": "RGBA", "gray": "Y"}.items():
-        table[f"{name}f32"] = Layout(planes, 32, floats=True)
-    table |= {"gbrpf16": Layout("G B R", 16, floats=True), "rgbaf16": Layout("RGBA", 16, floats=True)}
+        table |= {f"{name}f{bits}": Layout(planes, bits, floats=True) for bits in (32, 16)}
     return table | {
         f"bayer_{order}{bits}": Layout("Y", bits) for order in ("rggb", "bggr", "grbg", "gbrg") for bits in (8, 16)
     }

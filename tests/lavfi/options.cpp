@@ -148,7 +148,8 @@ void add_tone_mapping()
     add("peak_option_first", p010, sdr + ":peak=600", SET(c.peak = 600), mapped, hdr10_with(2000, 4000));
     add("peak_of_content_next", p010, sdr, SET(c.peak = 2000), mapped, hdr10_with(2000, 4000));
     add("peak_of_display_last", p010, sdr, SET(c.peak = 4000), mapped, hdr10_with(0, 4000));
-    add("peak_past_pq", p010, sdr, SET(c.peak = 10000), mapped, hdr10_with(65535, 0));
+    add("peak_of_display_if_the_content's_is_past_pq", p010, sdr, SET(c.peak = 4000), mapped, hdr10_with(65535, 4000));
+    add("tonemap_alone", p010, "scale_cuda=tonemap=bt2390", to_bt709, from_hdr10, tag_hdr10);
 
     add("tonemap_cuda", p010, "tonemap_cuda", to_bt709, from_hdr10, tag_hdr10);
     add("tonemap_cuda_past_pq", p010, "tonemap_cuda=peak=4000", SET(c.peak = 10000), mapped, tag_hdr10);

@@ -59,6 +59,18 @@ TEST(streams, only_frames_that_need_no_change_are_passed_on)
     CHECK(graph.run(*input)->data[0] == input->data[0]);
 }
 
+// The application gave the link the whole frame's size, and asked for no other.
+TEST(streams, unannounced_crop_fields_are_not_stretched)
+{
+    const Frame input = device().upload(*picture(nv12, 64, 48));
+    Graph graph(*input, "scale_cuda=format=bgra");
+    const uint32_t whole = checksum(*download(*graph.run(*input)));
+    input->crop_right = 32;
+    const Frame output = graph.run(*input);
+    CHECK_EQ(output->crop_right, 32U);
+    CHECK_EQ(checksum(*download(*output)), whole);
+}
+
 // NVDEC's AVCodecContext.hw_frames_ctx is a pool of empty buffers, and its frames come from another.
 TEST(streams, a_pool_that_cannot_hold_the_output_is_not_shared)
 {

@@ -9,6 +9,7 @@ extern "C" {
 #include <libavfilter/buffersink.h>
 #include <libavutil/display.h>
 #include <libavutil/dovi_meta.h>
+#include <libavutil/mastering_display_metadata.h>
 #include <libavutil/mem.h>
 }
 
@@ -138,18 +139,99 @@ TEST(tags, side_data_that_no_longer_holds_is_dropped)
     check_dropped("tonemap_cuda", {display, light, dolby});
 }
 
-TEST(tags, dolby_vision_5_is_scaled_but_never_converted)
+// Gives the warnings of two frames, and the checksum of the second.
+std::pair<std::string, uint32_t> run_twice(const AVFrame &input, const std::string &description)
+{
+    const Log log;
+    Graph graph(input, description);
+    graph.run(input);
+    const uint32_t sum = checksum(*download(*graph.run(input)));
+    return {log.text(), sum};
+}
+
+void check_one_line(const std::string &text, const std::string &part)
+{
+    CHECK_CONTAINS(text, part);
+    CHECK_EQ(std::ranges::count(text, '\n'), 1);
+}
+
+TEST(tags, dolby_vision_5_is_scaled_with_a_warning_but_never_converted)
 {
     const Frame input = device().upload(*picture(AV_PIX_FMT_P010, 32, 16));
     add_dolby_vision(*input, 5);
-    CHECK(av_frame_get_side_data(Graph(*input, "scale_cuda=16:8").run(*input).get(), dolby));
+    CHECK(av_frame_get_side_data(Graph(*input, "scale_cuda=16:8:format=p010").run(*input).get(), dolby));
+    check_one_line(run_twice(*input, "scale_cuda=16:8").first, "format=p010");
+    CHECK_EQ(run_twice(*input, "scale_cuda=16:8:format=p010").first, "");
 
-    for (const char *description : {"tonemap_cuda", "scale_cuda=format=bgra", "scale_cuda=out_transfer=bt709"}) {
+    for (const char *description : {"tonemap_cuda", "scale_cuda=format=bgra", "scale_cuda=out_transfer=bt709",
+                                    "scale_cuda=16:8:format=nv12", "scale_cuda=tonemap=hable"}) {
         const Log log;
         Graph graph(*input, description);
         must(graph.push(*input), "pushing");
         CHECK_EQ(graph.pull(*new_frame()), AVERROR(ENOSYS));
         CHECK_CONTAINS(log.text(), "Dolby Vision profile 5");
+    }
+}
+
+Frame hdr_with(AVColorTransferCharacteristic transfer, unsigned max_cll, unsigned max_fall, AVRational display_peak)
+{
+    Frame frame = device().upload(*picture(AV_PIX_FMT_P010, 32, 16));
+    tag_hdr10(*frame);
+    frame->color_trc = transfer;
+    *av_content_light_metadata_create_side_data(frame.get()) = {max_cll, max_fall};
+    AVMasteringDisplayMetadata &mastering = *av_mastering_display_metadata_create_side_data(frame.get());
+    mastering.has_luminance = display_peak.num != 0;
+    mastering.max_luminance = display_peak;
+    return frame;
+}
+
+TEST(tags, hlg_ignores_the_mastering_display)
+{
+    const auto hlg = AVCOL_TRC_ARIB_STD_B67;
+    const auto plain = run_twice(*hdr_with(hlg, 0, 0, {0, 1}), "tonemap_cuda");
+    CHECK(run_twice(*hdr_with(hlg, 0, 0, {400, 1}), "tonemap_cuda") == plain);
+    CHECK(run_twice(*hdr_with(hlg, 4000, 0, {1, 2}), "tonemap_cuda") == plain);
+}
+
+TEST(tags, implausible_peaks_are_ignored_with_one_warning)
+{
+    const auto pq = AVCOL_TRC_SMPTE2084;
+    const auto plain = run_twice(*hdr_with(pq, 0, 0, {0, 1}), "tonemap_cuda");
+    CHECK_EQ(plain.first, "");
+    for (const Frame &input :
+         {hdr_with(pq, 0, 0, {1, 2}), hdr_with(pq, 0, 0, {10000000, 1}), hdr_with(pq, 1, 0, {0, 1}),
+          hdr_with(pq, 65535, 65535, {0, 1}), hdr_with(pq, 150, 400, {0, 1})}) {
+        const auto [warnings, sum] = run_twice(*input, "tonemap_cuda");
+        CHECK_EQ(sum, plain.second);
+        check_one_line(warnings, "peak sets another");
+        CHECK(run_twice(*input, "tonemap_cuda=peak=100") == plain);
+    }
+}
+
+// NVDEC gives RGB video as yuv444p with the RGB matrix, and G, B and R in the planes.
+TEST(tags, rgb_from_a_decoder_is_read_as_gbr)
+{
+    const Frame rgb = picture(AV_PIX_FMT_GBRP, 32, 16), host = clone(*rgb);
+    host->format = AV_PIX_FMT_YUV444P;
+    host->colorspace = AVCOL_SPC_RGB;
+    host->color_range = rgb->color_range = AVCOL_RANGE_JPEG;
+    const Log log;
+    for (const char *description : {"scale_cuda=format=bgra", "scale_cuda=16:8,scale_cuda=format=nv12:out_range=tv"})
+        CHECK_EQ(checksum(*filtered(*host, description)), checksum(*filtered(*rgb, description)));
+    CHECK_EQ(log.text(), "");
+}
+
+TEST(tags, yuv_that_is_tagged_gbr_from_mid_stream_goes_on)
+{
+    const Frame input = device().upload(*picture(nv12, 32, 16));
+    for (const char *description : {"scale_cuda=format=rgb24", "scale_cuda=16:8"}) {
+        input->colorspace = AVCOL_SPC_UNSPECIFIED;
+        Graph graph(*input, description);
+        const uint32_t before = checksum(*download(*graph.run(*input)));
+        input->colorspace = AVCOL_SPC_RGB;
+        const Log log;
+        CHECK_EQ(checksum(*download(*graph.run(*input))), before);
+        CHECK_CONTAINS(log.text(), "tagged gbr");
     }
 }
 

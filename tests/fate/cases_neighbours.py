@@ -1,0 +1,112 @@
+"""FFmpeg's own CUDA filters on our frames, which have no padding rows. The emulator cannot run their kernels."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import fate
+from fate import DEVICE, Job, ffmpeg, near, run, same, test
+from pictures import Picture
+
+FILM = "setparams=colorspace=bt709:range=tv"
+JPEG = "setparams=colorspace=bt470bg:range=pc"
+
+
+def overlay(sources, graph, **how):
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = [word for i, source in enumerate(sources) for word in Job(source, "").input(Path(folder, str(i)))]
+        return ffmpeg(*DEVICE, "-v", "verbose", *inputs, "-filter_complex", graph, "-f", "rawvideo", "-", **how)
+
+
+def logo_over_an_edge(format, width, height, x, y, shared):
+    fate.need_gpu()
+    film, logo = Picture.test(format, 96, 54), Picture.flat(format, 64, 64, Y=235, U=16, V=240)
+    scaled = f"scale_cuda={width}:{height}:format={format}"
+    # The other branch holds the frame, so that overlay_cuda must copy it.
+    split = ",split[main][other];[other]reverse,nullsink" if shared else "[main]"
+    graph = f"[0]hwupload,{scaled}{split};[1]hwupload[logo];[main][logo]overlay_cuda={x}:{y},hwdownload,format={format}"
+    got = Picture(format, width, height, overlay([film, logo], graph).stdout)
+    plain = run(Job(film, scaled)).picture
+
+    same(len(got.data), len(plain.data), "the frame's size")
+    for channel, value in (("Y", 235), ("U", 16), ("V", 240)):
+        step = 1 if channel == "Y" else 2
+        wanted = plain.rows(channel)
+        for row in wanted[max(y, 0) // step : (y + 64) // step]:
+            covered = slice(max(x, 0) // step, (x + 64) // step)
+            row[covered] = [value] * len(row[covered])
+        assert got.rows(channel) == wanted, f"{channel} differs"
+
+
+for label, arguments in {
+    "bottom": ("nv12", 1920, 1080, 100, 1050, False),
+    "bottom_of_a_shared_frame": ("nv12", 1920, 1080, 100, 1050, True),
+    "corner": ("yuv420p", 1024, 150, 1000, 120, False),
+    "corner_of_an_odd_size": ("nv12", 511, 151, 480, 120, False),
+    "top_left": ("yuv420p", 203, 101, -20, -30, False),
+}.items():
+    fate.add(f"neighbours.overlay_{label}", logo_over_an_edge, *arguments)
+
+
+def keeps_a_flat_picture(filters, format, size, wanted, result_format=""):
+    """The same filter on FFmpeg's padded frames is the witness, and compute-sanitizer sees what lands outside."""
+    fate.need_gpu()
+    fate.need_filters(re.match(r"\w+", filters)[0])
+    source = [Picture.flat(format, 64, 32, Y=100, U=90, V=170)] * 3
+    result = run(Job(source, f"scale_cuda={size},{filters}", result_format or format, FILM))
+    for frame in result.frames:
+        same(sorted(frame.size), sorted(map(int, size.split(":"))), "the size")
+        for channel, value in wanted.items():
+            near(frame.samples(channel), value, 1, channel)
+
+
+SAME = {"Y": 100, "U": 90, "V": 170}
+for layout, size in (("nv12", "1920:1080"), ("yuv420p", "511:151")):
+    for chain, *rest in (
+        ("colorspace_cuda=range=pc", {"Y": 98, "U": 85, "V": 176}),
+        ("bilateral_cuda", SAME),
+        ("chromakey_cuda=blue", {**SAME, "A": 255}, "yuva420p"),
+        ("yadif_cuda", SAME),
+        ("bwdif_cuda", SAME),
+        ("thumbnail_cuda=3", SAME),
+        ("transpose_cuda=clock", SAME),
+        ("pad_cuda=iw:ih", SAME),
+    ):
+        fate.add(f"neighbours.{chain.partition('=')[0]}_{layout}", keeps_a_flat_picture, chain, layout, size, *rest)
+
+
+def film_keeps_its_tags(logo_filters, logo_first):
+    """The logo is orange in full-range BT.601, which is 96, 94, 168 in limited BT.709."""
+    fate.need_filters("overlay_cuda")
+    film, logo = Picture.test("yuv420p", 64, 32), Picture.flat("yuv420p", 16, 16, Y=98, U=85, V=176)
+    branches = [f"[0]{FILM},hwupload,scale_cuda@film[main]", f"[1]{JPEG},hwupload,{logo_filters}[logo]"]
+    graph = ";".join(branches[:: -1 if logo_first else 1])
+    graph += ";[main][logo]overlay_cuda,hwdownload,format=yuv420p,showinfo"
+    done = overlay([film, logo], graph, convert=True, check=fate.ON_GPU)
+
+    # This much is decided before overlay_cuda loads its kernel.
+    passed_on = re.findall(r"\[(\S*scale_cuda\S*) @ \w+\] w:.*passthrough", done.stderr)
+    same(passed_on, ["scale_cuda@film"], "the filters that change nothing")
+    if fate.ON_GPU:
+        got = Picture("yuv420p", 64, 32, done.stdout)
+        assert "color_range:tv color_space:bt709" in done.stderr, done.stderr[-600:]
+        for channel, value, rows in (("Y", 96, 16), ("U", 94, 8), ("V", 168, 8)):
+            same(got.rows(channel)[rows:], film.rows(channel)[rows:], channel)
+            near(got.rows(channel)[0][:rows], value, 1, f"the logo's {channel}")
+
+
+for label, arguments in {
+    "logo_first": ("scale_cuda", True),
+    "film_first": ("scale_cuda", False),
+    "logo_unconverted": ("null", True),
+}.items():
+    fate.add(f"neighbours.film_keeps_its_tags_{label}", film_keeps_its_tags, *arguments)
+
+
+@test
+def overlay_after_crop():
+    fate.need_gpu()
+    film, logo = Picture.test("yuv420p", 64, 32), Picture.flat("yuv420p", 8, 8, Y=235, U=16, V=240)
+    graph = "[0]hwupload,crop=32:16:16:8[main];[1]hwupload[logo];[main][logo]overlay_cuda=W-w:0,hwdownload"
+    on_cpu = "[0]crop=32:16:16:8[main];[main][1]overlay=W-w:0"
+    same(overlay([film, logo], graph, convert=True).stdout, overlay([film, logo], on_cpu, convert=True).stdout)
