@@ -8,7 +8,8 @@ from pathlib import Path
 
 def compact(ptx: str) -> str:
     """Drop comments and spare white space, so that the loader has one form to parse."""
-    lines = (" ".join(re.sub(r"//.*", "", line).split()).replace(", ", ",") for line in ptx.splitlines())
+    code = re.sub(r"//.*|/\*(?s:.*?)\*/", " ", ptx)
+    lines = (" ".join(line.split()).replace(", ", ",") for line in code.splitlines())
     return "".join(line + "\n" for line in lines if line)
 
 

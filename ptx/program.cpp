@@ -1,194 +1,288 @@
+// Folding is safe as long as every write to a register and every jump is seen. So whatever is not understood here is
+// taken to write all the registers that it names, and is refused if it might jump.
 #include "ptx/program.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <memory_resource>
 #include <unordered_map>
 
 #include "core/error.hpp"
+#include "ptx/registers.hpp"
 
 namespace pixfuse::ptx {
 namespace {
 
-using Text = std::string_view;
-
-// Takes the text up to a separator off the front.
-Text take(Text &text, char separator)
+void require(bool ok, const char *why, Text statement)
 {
-    const Text part = text.substr(0, text.find(separator));
-    text.remove_prefix(std::min(part.size() + 1, text.size()));
-    return part;
+    PIXFUSE_REQUIRE(ok, "the loader cannot specialise this PTX: %s, in `%.*s`", why, int(statement.size()),
+                    statement.data());
 }
 
-Type type_of(Text name)
+// A position within a text, widened to its line.
+Text line_at(Text text, size_t at)
 {
-    if (name == "pred")
-        return {1, false};
-    const Text size = name.substr(std::min<size_t>(name.size(), 1));
-    const int bits = size == "32" ? 32 : size == "64" ? 64 : size == "16" ? 16 : size == "8" ? 8 : 0;
-    return {uint8_t(name.starts_with('f') ? 0 : bits), name.starts_with('s')};
+    text.remove_prefix(text.rfind('\n', at) + 1);
+    return take_until(text, '\n');
 }
 
-// Opcodes with any other modifier, such as a rounding or a saturation, are not worked out.
-Op op_of(Text name)
+// Where the first SPEC_n or SPAN(...) is.
+size_t find_placeholder(Text text)
 {
-    static constexpr std::pair<Text, Op> ops[] = {
-        {"mov", Op::mov},     {"cvt", Op::cvt},      {"add", Op::add},     {"sub", Op::sub},    {"neg", Op::neg},
-        {"mul.lo", Op::mul},  {"mul.wide", Op::mul}, {"mad.lo", Op::mad},  {"div", Op::div},    {"rem", Op::rem},
-        {"min", Op::min},     {"max", Op::max},      {"and", Op::bit_and}, {"or", Op::bit_or},  {"xor", Op::bit_xor},
-        {"not", Op::bit_not}, {"shl", Op::shl},      {"shr", Op::shr},     {"bfe", Op::bfe},    {"selp", Op::selp},
-        {"setp.eq", Op::eq},  {"setp.ne", Op::ne},   {"setp.lt", Op::lt},  {"setp.le", Op::le}, {"setp.gt", Op::gt},
-        {"setp.ge", Op::ge},
-    };
-    const auto *found = std::find_if(std::begin(ops), std::end(ops), [&](const auto &op) { return op.first == name; });
-    return found == std::end(ops) ? Op::other : found->second;
+    size_t at = text.find('S');
+    while (at != Text::npos && !text.substr(at).starts_with("SPEC_") && !text.substr(at).starts_with("SPAN("))
+        at = text.find('S', at + 1);
+    return at;
 }
 
-void parse_opcode(Instruction &instruction, Text opcode)
+void refuse_placeholders(Text text, const char *why)
 {
-    const auto take_type = [&] {
-        const size_t dot = opcode.rfind('.');
-        const Type type = dot == Text::npos ? Type{} : type_of(opcode.substr(dot + 1));
-        opcode = opcode.substr(0, dot);
-        return type;
-    };
-    instruction.result = instruction.source = take_type();
-    if (opcode.starts_with("cvt."))
-        instruction.result = take_type();
-    else if (opcode.starts_with("setp."))
-        instruction.result = {1, false};
-    else if (opcode == "mul.wide")
-        instruction.result.bits *= 2;
-    if (instruction.source.bits && instruction.result.bits)
-        instruction.op = op_of(opcode);
+    if (const size_t at = find_placeholder(text); at != Text::npos)
+        require(false, why, line_at(text, at));
+}
+
+// Calls body(name) for each name and each number in the text.
+template <class Body>
+void each_name(Text text, Body body)
+{
+    while (!text.empty()) {
+        if (const Text name = take_name(text); !name.empty())
+            body(name);
+        else
+            text.remove_prefix(1);
+    }
+}
+
+// Ends at the first comma that is in no brackets.
+Text first_operand(Text operands)
+{
+    int depth = 0;
+    return take_while(operands, [&](char c) {
+        depth += (c == '{' || c == '(') - (c == '}' || c == ')');
+        return c != ',' || depth;
+    });
+}
+
+// The length of the scope that the text starts with.
+size_t scope_size(Text text)
+{
+    int depth = 0;
+    Text rest = text;
+    const Text inside = take_while(rest, [&](char c) { return (depth += (c == '{') - (c == '}')) > 0; });
+    require(!rest.empty(), "a scope does not end", line_at(text, 0));
+    return inside.size() + 1;
 }
 
 class Parser {
 public:
     explicit Parser(Program &program) : program_(program) {}
 
-    void parse(Text body)
+    // Takes the kernel's body off the front of the text, up to its closing brace.
+    void parse(Text &text)
     {
-        program_.code.reserve(std::count(body.begin(), body.end(), '\n'));
+        program_.code.reserve(std::count(text.begin(), text.end(), '\n'));
         start_block({});
-        while (!body.empty()) {
-            const Text line = take(body, '\n');
-            if (line.ends_with(':'))
-                start_block(line);
-            else
-                parse_line(line);
-        }
-        for (const auto &[index, label] : branches_) {
-            const auto found = labels_.find(label);
-            PIXFUSE_REQUIRE(found != labels_.end(), "the PTX lacks label %.*s", int(label.size()), label.data());
-            program_.code[index].target = found->second;
-        }
+        for (skip_space(text); !text.starts_with('}'); skip_space(text))
+            take_statement(text);
+        program_.writers.resize(registers_.count());
+        for (const int id : program_.registers)
+            program_.writers[id]++;
+        resolve_labels();
     }
 
 private:
+    // A name in an instruction, to be looked up once all labels are known.
+    struct Mention {
+        size_t instruction;
+        Text name;
+    };
+
     void start_block(Text label)
     {
         if (!label.empty())
-            labels_[label.substr(0, label.size() - 1)] = int(program_.blocks.size());
+            require(labels_.emplace(label, int(program_.blocks.size())).second, "a label is defined twice", label);
         program_.blocks.push_back({label, int(program_.code.size()), int(program_.code.size())});
     }
 
-    // Compilers name registers by a class and a number. Any other name gives -1.
-    int register_at(Text text)
+    void resolve_labels()
     {
-        static constexpr Text classes[] = {"%r", "%f", "%p", "%rd", "%rs", "%fd"};
-        size_t digits = 1;
-        while (digits < text.size() && text[digits] >= 'a' && text[digits] <= 'z')
-            digits++;
-        const size_t kind = std::find(std::begin(classes), std::end(classes), text.substr(0, digits)) - classes;
-        size_t number = 0;
-        if (kind == std::size(classes) ||
-            std::from_chars(text.data() + digits, text.data() + text.size(), number).ec != std::errc{})
-            return -1;
-        std::vector<int> &ids = ids_[kind];
-        if (number >= ids.size())
-            ids.resize(8 * number + 4096, -1);
-        if (ids[number] < 0) {
-            ids[number] = int(program_.writers.size());
-            program_.writers.push_back(0);
-        }
-        return ids[number];
-    }
-
-    int list_registers(Text text)
-    {
-        int count = 0;
-        for (size_t at = text.find('%'); at != Text::npos; at = text.find('%', at + 1))
-            if (const int id = register_at(text.substr(at)); id >= 0) {
-                program_.registers.push_back(id);
-                count++;
+        for (const auto &[index, name] : mentions_) {
+            Instruction &instruction = program_.code[index];
+            const auto found = labels_.find(name);
+            if (instruction.op == Op::branch) {
+                require(found != labels_.end(), "the target is not a label of the outermost scope", instruction.text);
+                instruction.target = found->second;
+            } else if (found != labels_.end()) {
+                require(false, "only a plain branch in the outermost scope may name that scope's labels",
+                        line_at(instruction.text, name.data() - instruction.text.data()));
             }
-        return count;
-    }
-
-    Operand operand_of(Text text)
-    {
-        if (text.starts_with('%')) {
-            const int id = register_at(text);
-            return {id < 0 ? Operand::unknown : Operand::reg, id};
         }
-        const bool is_constant = text.starts_with("SPEC_");
-        int64_t value = 0;
-        const char *end = text.data() + text.size();
-        const auto parsed = std::from_chars(text.data() + (is_constant ? 5 : 0), end, value);
-        return {parsed.ec != std::errc{} || parsed.ptr != end ? Operand::unknown
-                : is_constant                                 ? Operand::constant
-                                                              : Operand::number,
-                value};
     }
 
-    void parse_line(Text line)
+    void take_statement(Text &text)
     {
+        PIXFUSE_REQUIRE(!text.empty(), "the PTX has no whole kernel");
+        Text rest = text;
+        const Text name = take_name(rest);
+        if (!name.empty() && (skip(rest, ":") || skip(rest, " :"))) {
+            start_block(name);
+            text = rest;
+            return;
+        }
+        // Line numbers for a debugger are the one statement that has no semicolon.
+        const bool is_scope = text[0] == '{';
+        const size_t size = is_scope                    ? scope_size(text)
+                            : text.starts_with(".loc ") ? text.find('\n')
+                                                        : text.find(';') + 1;
+        if (size == 0 || size == Text::npos)
+            require(false, "a statement does not end", line_at(text, 0));
+
         Instruction &instruction = program_.code.emplace_back();
         program_.blocks.back().end++;
-        instruction.text = line;
+        instruction.text = text.substr(0, size);
         instruction.first_register = int(program_.registers.size());
-        const Text whole = line;
-        if (line.starts_with('@')) {
-            const Text guard = take(line, ' ');
-            instruction.guard_is_negated = guard[1] == '!';
-            instruction.guard = register_at(guard.substr(guard.find('%')));
-        }
-        const Text opcode = take(line, ' ');
-        line = line.substr(0, line.rfind(';'));
-        PIXFUSE_REQUIRE(!opcode.starts_with("brx"), "the PTX has a jump table, which the loader cannot follow");
+        text.remove_prefix(size);
+        if (is_scope)
+            parse_scope(instruction);
+        else if (instruction.text[0] == '.')
+            parse_directive(instruction);
+        else
+            parse_instruction(instruction);
+        instruction.written = int(program_.registers.size()) - instruction.first_register;
+    }
 
-        // An instruction writes its first operand, unless that is an address. A scope in braces may write anything.
-        Text written = opcode.starts_with('{') ? whole : line.substr(0, line.find(line.starts_with('{') ? '}' : ','));
-        if (written.starts_with('[') || written.starts_with("SPAN") || opcode.starts_with('.') ||
-            opcode.starts_with("bar"))
-            written = {};
-        instruction.written = list_registers(written);
-        for (int i = 0; i < instruction.written; i++)
-            program_.writers[program_.registers[instruction.first_register + i]]++;
-        if (const size_t span = line.find("SPAN("); span != Text::npos)
-            instruction.span_index = register_at(line.substr(span + 5));
+    // A scope may declare a name again, so nothing in it is folded, and it is kept or dropped whole.
+    void parse_scope(const Instruction &scope)
+    {
+        refuse_placeholders(scope.text, "a placeholder is in a nested scope");
+        may_write_anything(scope.text);
+    }
 
-        if (opcode == "bra" || opcode == "bra.uni") {
-            instruction.op = Op::branch;
-            branches_.emplace_back(program_.code.size() - 1, line);
-            start_block({});
-        } else if (opcode == "ret;" && instruction.guard < 0) {
-            instruction.op = Op::stop;
-            start_block({});
-        } else if (instruction.written == 1 && instruction.guard < 0 && line.find('{') == Text::npos) {
-            parse_opcode(instruction, opcode);
-            take(line, ',');
-            for (Operand &operand : instruction.in)
-                operand = operand_of(take(line, ','));
+    void parse_directive(Instruction &directive)
+    {
+        Text rest = directive.text.substr(1, directive.text.size() - 2);
+        const Text name = take_name(rest);
+        refuse_placeholders(directive.text, "a placeholder is in a directive");
+        if (name == "pragma" || name == "loc")
+            return;
+        require(name == "reg" || name == "local" || name == "shared" || name == "param", "the directive is unknown",
+                directive.text);
+        directive.op = Op::declaration;
+        program_.blocks.back().has_declarations = true;
+        if (name == "reg")
+            registers_.declare(rest);
+    }
+
+    void parse_instruction(Instruction &instruction)
+    {
+        Text rest = instruction.text.substr(0, instruction.text.size() - 1);
+        const bool is_guarded = skip(rest, "@");
+        Operand guard{Operand::number, 1};
+        if (is_guarded) {
+            instruction.guard_is_negated = skip(rest, "!");
+            const Text predicate = take_name(rest);
+            require(!predicate.empty(), "the guard has no predicate", instruction.text);
+            guard = operand_of(predicate);
+            skip_space(rest);
         }
+        const Text name = take_while(rest, [](char c) { return is_name_part(c) || c == '.' || c == ':'; });
+        require(!name.empty() && name[0] >= 'a' && name[0] <= 'z', "there is no opcode", instruction.text);
+        require(!name.starts_with("brx"), "a jump table cannot be followed", instruction.text);
+        const auto [known, is_new] = opcodes_.try_emplace(name);
+        if (is_new)
+            known->second = decode(name);
+        static_cast<Opcode &>(instruction) = known->second;
+        const bool is_plain = !is_guarded && skip(rest, " ");
+        skip_space(rest);
+
+        if (instruction.op == Op::branch) {
+            instruction.in[0] = guard;
+            mentions_.push_back({program_.code.size() - 1, rest.substr(0, rest.find_last_not_of(" \n") + 1)});
+            start_block({});
+        } else if (instruction.op == Op::stop && !is_guarded) {
+            start_block({});
+        } else if (!(instruction.inputs && is_plain && parse_operands(instruction, rest))) {
+            instruction.op = Op::other;
+            instruction.inputs = 0;
+            list_writes(instruction.writes, rest);
+        }
+        if (const size_t at = find_placeholder(rest); at != Text::npos)
+            parse_placeholder(instruction, rest.substr(at));
+    }
+
+    // False unless there are one destination register and as many inputs as the opcode is known with.
+    bool parse_operands(Instruction &instruction, Text operands)
+    {
+        const Register destination = registers_.find(take_name(operands));
+        if (destination.id < 0)
+            return false;
+        for (int i = 0; i < instruction.inputs; i++) {
+            if (!skip(operands, ","))
+                return false;
+            instruction.in[i] = operand_of(take_while(operands, [](char c) { return c != ','; }));
+        }
+        if (!operands.empty())
+            return false;
+        instruction.destination_bits = destination.bits;
+        program_.registers.push_back(destination.id);
+        return true;
+    }
+
+    // Anything but a whole name or a decimal number is unknown: `!%p1`, `%r1+4` and `%v.x`, for example.
+    Operand operand_of(Text text)
+    {
+        if (const int id = registers_.find(text).id; id >= 0)
+            return {Operand::reg, id};
+        const bool is_constant = skip(text, "SPEC_");
+        const std::optional<int64_t> number = decimal(text);
+        return {!number ? Operand::unknown : is_constant ? Operand::constant : Operand::number, number.value_or(0)};
+    }
+
+    // The text starts at the instruction's first placeholder. One that was left in would reach the driver.
+    void parse_placeholder(Instruction &instruction, Text text)
+    {
+        if (!skip(text, "SPAN(")) {
+            require(instruction.op == Op::mov && instruction.in[0].kind == Operand::constant,
+                    "a constant may only be the source of an integer mov with no guard", instruction.text);
+            return;
+        }
+        instruction.span_index = registers_.find(take_until(text, ')')).id;
+        require(instruction.span_index >= 0, "a span's index is not a register", instruction.text);
+        require(find_placeholder(text) == Text::npos, "a span shares its instruction with another placeholder",
+                instruction.text);
+    }
+
+    void list_writes(Writes writes, Text operands)
+    {
+        if (writes == Writes::anything) {
+            may_write_anything(operands);
+        } else if (writes == Writes::first_operand && !operands.starts_with('[') && !operands.starts_with("SPAN(")) {
+            each_name(first_operand(operands), [&](Text name) { may_write(name); });
+        }
+    }
+
+    // False if the name is not that of a register which is followed.
+    bool may_write(Text name)
+    {
+        const int id = registers_.find(name).id;
+        if (id >= 0)
+            program_.registers.push_back(id);
+        return id >= 0;
+    }
+
+    void may_write_anything(Text text)
+    {
+        each_name(text, [&](Text name) {
+            if (!may_write(name))
+                mentions_.push_back({program_.code.size() - 1, name});
+        });
     }
 
     Program &program_;
-    std::array<std::vector<int>, 6> ids_;
+    Registers registers_;
     std::pmr::monotonic_buffer_resource arena_;
     std::pmr::unordered_map<Text, int> labels_{&arena_};
-    std::vector<std::pair<size_t, Text>> branches_;
+    std::pmr::unordered_map<Text, Opcode> opcodes_{&arena_}; // a hundred or so make up 50,000 instructions
+    std::vector<Mention> mentions_;
 };
 
 } // namespace
@@ -196,16 +290,14 @@ private:
 Program::Program(std::string_view text)
 {
     // A module has one kernel. Its body is the scope that opens after `.entry`.
-    const size_t begin = text.find("\n{\n", text.find(".entry ")) + 3;
-    size_t end = begin;
-    for (int depth = 1; depth; end++) {
-        end = text.find_first_of("{}", end);
-        PIXFUSE_REQUIRE(end != Text::npos, "the PTX has no whole kernel");
-        depth += text[end] == '{' ? 1 : -1;
-    }
-    head = text.substr(0, begin);
-    tail = text.substr(end - 1);
-    Parser(*this).parse(text.substr(begin, end - 1 - begin));
+    constexpr Text opening = "\n{\n";
+    const size_t brace = text.find(opening, text.find(".entry "));
+    PIXFUSE_REQUIRE(brace != Text::npos, "the PTX has no whole kernel");
+    head = text.substr(0, brace + opening.size());
+    tail = text.substr(head.size());
+    Parser(*this).parse(tail);
+    for (const Text outside : {head, tail})
+        refuse_placeholders(outside, "a placeholder is outside the kernel, as in a function that was not inlined");
 }
 
 } // namespace pixfuse::ptx

@@ -62,18 +62,11 @@ Value compute(const Instruction &instruction, int64_t a, int64_t b, int64_t c)
     }
 }
 
-int operand_count(Op op)
-{
-    return op == Op::mad || op == Op::bfe                                         ? 3
-           : op == Op::mov || op == Op::cvt || op == Op::neg || op == Op::bit_not ? 1
-                                                                                  : 2;
-}
-
 class Folder {
 public:
     Folder(const Program &program, std::span<const int> constants)
-        : program_(program), constants_(constants), values_(program.writers.size()), entries_(program.blocks.size()),
-          results_(program.code.size()), operands_(program.code.size())
+        : program_(program), constants_(constants), values_(program.writers.size()), varies_(program.writers.size()),
+          entries_(program.blocks.size()), results_(program.code.size()), operands_(program.code.size())
     {
         // Knowledge only shrinks from one pass to the next, and a pass that loses none is right.
         entries_[0].emplace(&arena_);
@@ -108,8 +101,10 @@ private:
     void assign(int id, Value value)
     {
         if (program_.writers[id] == 1) {
-            changed_ |= values_[id] && values_[id] != value;
-            values_[id] = value;
+            // A value that is lost stays lost, or it could circle through a loop's registers for ever.
+            if (values_[id] && values_[id] != value)
+                changed_ = varies_[id] = true;
+            values_[id] = value && !varies_[id] ? value : Value();
             return;
         }
         auto found = find(state_, id);
@@ -131,7 +126,9 @@ private:
         } else if (operand.kind == Operand::number) {
             value = operand.value;
         }
-        return value ? wrap(*value, type) : value;
+        if (!value)
+            return value;
+        return type.bits == 1 ? *value != 0 : wrap(*value, type);
     }
 
     // Leaves the operands that are known, and may be written as numbers, in `known`.
@@ -144,10 +141,11 @@ private:
             return condition ? read(instruction.in[*condition ? 0 : 1], type) : condition;
         }
         Operands in{0, 0, 0};
-        for (int i = 0; i < operand_count(op); i++)
-            in[i] = read(instruction.in[i], i && (op == Op::shl || op == Op::shr) ? Type{32, false} : type);
-        for (int i = 0; i < operand_count(op); i++)
+        const bool counts_bits = op == Op::shl || op == Op::shr || op == Op::bfe;
+        for (int i = 0; i < instruction.inputs; i++) {
+            in[i] = read(instruction.in[i], i && counts_bits ? Type{32, false} : type);
             known[i] = type.bits > 1 && instruction.in[i].kind == Operand::reg ? in[i] : Value();
+        }
         if (op == Op::bit_and && (in[0] == 0 || in[1] == 0))
             return 0;
         if (op == Op::bit_or && type.bits == 1 && (in[0] == 1 || in[1] == 1))
@@ -176,7 +174,7 @@ private:
             if (instruction.op == Op::stop)
                 return;
             if (instruction.op == Op::branch) {
-                const Value guard = instruction.guard < 0 ? 1 : read(instruction.guard);
+                const Value guard = read(instruction.in[0], {1, false});
                 const Value taken = results_[i] = guard ? Value(bool(*guard) != instruction.guard_is_negated) : guard;
                 if (taken != 0)
                     flow(block, instruction.target);
@@ -184,7 +182,7 @@ private:
                     return;
                 continue;
             }
-            const Value result = instruction.op == Op::other ? Value() : evaluate(instruction, operands_[i]);
+            const Value result = instruction.inputs ? evaluate(instruction, operands_[i]) : Value();
             results_[i] = instruction.span_index < 0 ? result : read(instruction.span_index);
             for (int w = 0; w < instruction.written; w++)
                 assign(program_.registers[instruction.first_register + w], result);
@@ -198,7 +196,8 @@ private:
     const Program &program_;
     std::span<const int> constants_;
     std::pmr::monotonic_buffer_resource arena_{1 << 16};
-    std::vector<Value> values_;
+    std::vector<Value> values_; // of the registers that have one writer
+    std::vector<bool> varies_;
     std::vector<std::optional<State>> entries_; // empty for a block that is not reached
     std::vector<Value> results_;                // by instruction: its result, whether it branches, or its span index
     std::vector<Operands> operands_;
@@ -242,25 +241,22 @@ void Folder::write_instruction(std::string &text, int index) const
     if (instruction.span_index >= 0) {
         PIXFUSE_REQUIRE(result >= 0 && result < gpu::span_words, "the loader cannot work out the word in `%.*s`",
                         int(line.size()), line.data());
-        text.append(line.substr(0, line.find("SPAN("))).append("span").append(std::to_string(*result));
-        text.append(line.substr(line.find(')') + 1));
+        const size_t span = line.find("SPAN(");
+        text.append(line.substr(0, span)).append("span").append(std::to_string(*result));
+        text.append(line.substr(line.find(')', span) + 1));
     } else if (!result) {
         write_with_numbers(text, index);
     } else if (instruction.op == Op::branch) {
         if (!*result)
             return;
-        text.append("bra.uni").append(line.substr(line.rfind(' ')));
+        text.append("bra.uni ").append(program_.blocks[instruction.target].label).append(";");
     } else {
-        // A conversion's register may be wider than its type, so the register's name gives the width.
-        const size_t name = line.find('%');
-        const std::string_view reg = line.substr(name, line.find(',') - name);
-        const int bits = reg.starts_with("%rd") || reg.starts_with("%fd") ? 64 : reg.starts_with("%rs") ? 16 : 32;
-        text.append("mov.")
-            .append(reg.starts_with("%p") ? "pred" : "b" + std::to_string(bits))
-            .append(" ")
-            .append(reg)
-            .append(",");
-        text.append(std::to_string(wrap(*result, {uint8_t(bits), true}))).append(";");
+        // A conversion's register may be wider than its type, so the declaration gives the width.
+        const uint8_t bits = instruction.destination_bits;
+        const size_t space = line.find(' ');
+        text.append(bits == 1 ? "mov.pred" : "mov.b" + std::to_string(bits));
+        text.append(line.substr(space, line.find(',') + 1 - space));
+        text.append(std::to_string(wrap(*result, {bits, bits > 1}))).append(";");
     }
     text += '\n';
 }
@@ -269,12 +265,17 @@ void Folder::write(std::string &text) const
 {
     for (size_t b = 0; b < entries_.size(); b++) {
         const Block &block = program_.blocks[b];
-        if (!entries_[b])
-            continue;
-        if (!block.label.empty())
-            text.append(block.label).append("\n");
-        for (int i = block.begin; i < block.end; i++)
-            write_instruction(text, i);
+        if (entries_[b]) {
+            if (!block.label.empty())
+                text.append(block.label).append(":\n");
+            for (int i = block.begin; i < block.end; i++)
+                write_instruction(text, i);
+        } else if (block.has_declarations) {
+            // A name holds to the end of the kernel, whether or not its declaration is reached.
+            for (int i = block.begin; i < block.end; i++)
+                if (program_.code[i].op == Op::declaration)
+                    write_instruction(text, i);
+        }
     }
 }
 
