@@ -141,9 +141,10 @@ private:
             return condition ? read(instruction.in[*condition ? 0 : 1], type) : condition;
         }
         Operands in{0, 0, 0};
-        const bool counts_bits = op == Op::shl || op == Op::shr || op == Op::bfe;
+        // bfe reads the low byte of a register, but the assembler refuses a larger number in its place.
+        const Type later = op == Op::shl || op == Op::shr ? Type{32, false} : op == Op::bfe ? Type{8, false} : type;
         for (int i = 0; i < instruction.inputs; i++) {
-            in[i] = read(instruction.in[i], i && counts_bits ? Type{32, false} : type);
+            in[i] = read(instruction.in[i], i ? later : type);
             known[i] = type.bits > 1 && instruction.in[i].kind == Operand::reg ? in[i] : Value();
         }
         if (op == Op::bit_and && (in[0] == 0 || in[1] == 0))
