@@ -51,7 +51,7 @@ DEVICE Constants load_constants()
 }
 
 // Registers that are indexed by what follows from the constants. The loader works each index out and names the
-// register. There is one set of them, so only one Span may be in use at a time.
+// register. There is one set of them, so only one Span may be live at a time. The emulator checks that.
 class Span {
 public:
     DEVICE u32 get(u32 word) const

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "cuda/types.hpp"
 #include "emulator/machine.hpp"
@@ -70,13 +71,30 @@ Constants load_constants()
     return constants;
 }
 
+// The GPU has one set of registers for all spans, so a second live one is a fault, and none can be copied.
 class Span {
 public:
+    Span()
+    {
+        if (std::exchange(in_use_, true))
+            emulator::fault("two spans are live at once, and on a GPU they would share their registers");
+        words_.fill(~0U); // on the GPU a new span holds whatever the last one left
+    }
+    Span(Span &&other) noexcept : words_(other.words_), owns_(std::exchange(other.owns_, false)) {}
+    ~Span()
+    {
+        if (owns_)
+            in_use_ = false;
+    }
+
     u32 get(u32 word) const { return words_.at(word); }
     void set(u32 word, u32 value) { words_.at(word) = value; }
 
 private:
-    std::array<u32, span_words> words_{};
+    static inline thread_local constinit bool in_use_ = false;
+
+    std::array<u32, span_words> words_;
+    bool owns_ = true;
 };
 
 inline int block_x() { return emulator::block.index[0]; }
