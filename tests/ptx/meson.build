@@ -1,8 +1,23 @@
-# The planner is not part of the shared library's interface.
-executable(
-  'ptx-samples',
-  'samples.cpp',
-  link_with: internals,
+# The planner and the specialiser are not part of the shared library's interface.
+samples_dep = declare_dependency(
+  link_with: [
+    static_library('samples', 'samples.cpp', include_directories: root_inc, dependencies: ffnvcodec_dep),
+    internals,
+  ],
   include_directories: root_inc,
   dependencies: [ffnvcodec_dep, threads_dep, dl_dep],
+)
+
+executable('ptx-samples', 'write_samples.cpp', dependencies: samples_dep)
+
+executable(
+  'pixfuse-ptx',
+  'differential.cpp',
+  'random_kernel.cpp',
+  'span.cpp',
+  'specialise.cpp',
+  link_with: static_library('interpreter', 'interpreter.cpp', 'listing.cpp', include_directories: root_inc),
+  dependencies: [samples_dep, harness_dep],
+  # The time goes in the interpreter and the library.
+  override_options: ['optimization=0'],
 )

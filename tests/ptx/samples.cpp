@@ -1,12 +1,13 @@
-// Writes MODULE-NAME.ptx in the current folder, as the loader would give it to the driver, for a spread of plans.
-#include <fstream>
-#include <string>
+#include "samples.hpp"
+
+#include <algorithm>
+#include <cstring>
 
 #include "core/blueprint.hpp"
 #include "core/device.hpp"
+#include "cuda/cursor_params.hpp"
 
-using namespace pixfuse;
-
+namespace pixfuse::test {
 namespace {
 
 pixfuse_config conversion(const char *from, const char *to, int width, int height)
@@ -30,31 +31,68 @@ pixfuse_config tone_mapped(pixfuse_config config)
     return config;
 }
 
-void write(const std::string &module, const std::string &name, const std::vector<int> &constants, int capability = 90,
-           int most_registers = 0)
+template <class Params>
+std::vector<std::byte> memory_of(const Params &params, std::span<const std::byte> tables = {})
 {
-    std::string text = specialise(ptx::Program(find_module(module).ptx), constants);
-    if (most_registers)
-        limit_registers(text, most_registers);
-    std::ofstream file(module + "-" + name + "-sm" + std::to_string(capability) + ".ptx");
-    file.exceptions(std::ios::failbit | std::ios::badbit);
-    file << (capability >= 90 ? with_overlap(text) : text);
+    std::vector<std::byte> memory(sizeof params + tables.size());
+    std::memcpy(memory.data(), &params, sizeof params);
+    std::copy(tables.begin(), tables.end(), memory.begin() + sizeof params);
+    return memory;
 }
 
-void sample(const char *variant, const pixfuse_config &config, int capability = 90, bool aligned = true)
+// Its planes lie far beyond a sample's memory, and start `skew` bytes past an aligned address.
+gpu::Picture picture_of(const pixfuse_desc &desc, const gpu::Layout &layout, int skew)
+{
+    gpu::Picture picture{};
+    picture.width = desc.width;
+    picture.height = desc.height;
+    picture.chroma_width = desc.width >> layout.sub_x;
+    picture.chroma_height = desc.height >> layout.sub_y;
+    for (int plane = 0; plane < 4; plane++) {
+        picture.data[plane] = reinterpret_cast<gpu::u8 *>((std::uintptr_t(plane + 1) << 28) + skew);
+        picture.pitch[plane] = 1 << 16;
+        picture.row_bytes[plane] = desc.width * layout.span_bytes[plane] / gpu::unit_width;
+    }
+    return picture;
+}
+
+Sample scaling_sample(const char *variant, const pixfuse_config &config, int capability, bool aligned)
 {
     const Blueprint blueprint = plan_conversion(Conversion(config), capability);
     const std::string name = std::string(pixfuse_format_name(config.src.format)) + "-" +
                              pixfuse_format_name(config.dst.format) + "-" + std::to_string(config.dst.height) + "p-" +
                              variant;
-    write(blueprint.module, name, constants_of(blueprint.constants_for(aligned)), capability,
-          aligned ? blueprint.most_registers : 0);
+    gpu::Params params = blueprint.params;
+    params.tables = reinterpret_cast<const gpu::u8 *>(sizeof params); // NOLINT(bugprone-sizeof-expression)
+    params.field[0].src = picture_of(config.src, blueprint.constants.group[0].layout, !aligned);
+    params.field[0].dst = picture_of(config.dst, blueprint.constants.writer.layout, !aligned);
+    return {blueprint.module,
+            name,
+            constants_of(blueprint.constants_for(aligned)),
+            capability,
+            aligned ? blueprint.most_registers : 0,
+            memory_of(params, blueprint.tables.bytes())};
+}
+
+// One tile, with a sprite and a ring over it.
+Sample cursor_sample(const char *name, const gpu::CursorConstants &constants)
+{
+    gpu::CursorParams params{};
+    params.width = params.height = 64;
+    params.tiles = params.clip = params.sprite.box = {0, 0, gpu::cursor_tile_side, gpu::cursor_tile_side};
+    params.tiles_across = params.tile_count = params.ring_count = 1;
+    return {"cursor", name, constants_of(constants), 90, 0, memory_of(params)};
 }
 
 } // namespace
 
-int main() // NOLINT(bugprone-exception-escape): a refused sample should end the program
+std::vector<Sample> samples()
 {
+    std::vector<Sample> all;
+    const auto sample = [&](const char *variant, const pixfuse_config &config, int capability = 90,
+                            bool aligned = true) {
+        all.push_back(scaling_sample(variant, config, capability, aligned));
+    };
     const char *const pairs[][2] = {{"nv12", "bgra"},       {"bgra", "nv12"},      {"p010", "yuv420p"},
                                     {"uyvy422", "rgb24"},   {"rgb24", "gbrpf32"},  {"bayer_rggb8", "nv12"},
                                     {"rgbaf16", "x2rgb10"}, {"yuva420p", "rgba64"}};
@@ -85,6 +123,9 @@ int main() // NOLINT(bugprone-exception-escape): a refused sample should end the
     config.interp = PIXFUSE_INTERP_LANCZOS;
     sample("fields", config);
 
-    write("cursor", "nv12", {3, 0, 1, 1});
-    write("cursor", "x2rgb10", {3, 1, 0, 0});
+    all.push_back(cursor_sample("nv12", {3, 0, 1, 1}));
+    all.push_back(cursor_sample("x2rgb10", {3, 1, 0, 0}));
+    return all;
 }
+
+} // namespace pixfuse::test
