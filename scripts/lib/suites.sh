@@ -19,12 +19,16 @@ record_failure() {
     failures+=("FAIL $1")
 }
 
+# whole_lines COMMAND...: merges stderr into stdout a line at a time. Otherwise a message with no line break would run
+# into the next PASS or FAIL, and hide it.
+whole_lines() { { "$@" 2>&1 >&3 3>&- | { grep -a --line-buffered '' || true; }; } 3>&1; }
+
 # run_suite LABEL LOG COMMAND...: shows all but the passes, which VERBOSE=1 shows too.
 run_suite() {
     local label=$1 log=$2 status=0 start=$SECONDS pass fail skip
     local hide='/^PASS /d'
     [[ ! ${VERBOSE:-} ]] || hide=''
-    "${@:3}" 2>&1 </dev/null | tee "$log" | sed -u "$hide" || status=$?
+    whole_lines "${@:3}" </dev/null | tee "$log" | sed -u "$hide" || status=$?
     pass=$(grep -ac '^PASS ' "$log") || true
     fail=$(grep -ac '^FAIL ' "$log") || true
     skip=$(grep -ac '^SKIP ' "$log") || true
@@ -36,6 +40,28 @@ run_suite() {
         record_failure "$label: it ran no test"
     fi
     echo "== $label: $pass of $((pass + fail)) right, $skip skipped, $((SECONDS - start)) s"
+}
+
+# run_stage LABEL LOG COMMAND...: as run_suite, but it is also a failure if every test is skipped.
+run_stage() {
+    local before=$((passed + failed))
+    run_suite "$@"
+    ((passed + failed > before)) || record_failure "$1: it skipped every test"
+}
+
+# start_background LOG COMMAND...: runs a command that calls run_stage, beside what follows.
+# A subshell cannot add to the totals, so it lists its passes too, for join_background to count.
+start_background() {
+    background_log=$1
+    VERBOSE=1 "${@:2}" >"$background_log" 2>&1 &
+    background_pid=$!
+}
+
+# join_background LABEL LOG: waits for that command, and shows and counts its results.
+join_background() {
+    local status=0
+    wait "$background_pid" || status=$?
+    run_stage "$1" "$2" sh -c "cat \"\$0\" && exit $status" "$background_log"
 }
 
 # Prints the closing lines, and fails if any test did.
