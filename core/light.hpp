@@ -10,6 +10,9 @@ constexpr double pq_peak = 10000 / reference_white_nits;
 constexpr double hlg_peak = 1000 / reference_white_nits;
 constexpr double smpte428_peak = 52.37 / 48; // white is 48 nits, and the largest code 52.37
 
+// Floats from this many times white on count as infinite, which leaves later stages room not to overflow.
+constexpr double brightest_light = 0x1p24;
+
 // One channel, from signal to light and back. For HLG that is scene light, 0 to 1. Only linear and the extended
 // transfers take negative values. The logarithms give a negative signal for light below their range.
 double decode_transfer(pixfuse_transfer transfer, double signal);

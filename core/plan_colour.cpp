@@ -85,6 +85,26 @@ Vec3 fill_signal(const pixfuse_config &c)
     return encode_matrix(c.dst.matrix, rgb);
 }
 
+// The rule is in docs/pixels.md, "Infinities and NaN".
+void plan_stand_ins(Blueprint &blueprint, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    const bool through_curves = conversion.changes_light || conversion.linearises;
+    const bool limited = !conversion.dst.is(Format::floating) || c.clamp || (through_curves && is_bounded(c.dst));
+    if (!conversion.src.is(Format::floating) || c.depth || !(limited || through_curves))
+        return;
+    const auto stand_ins = [&](double black, double white, double bright) {
+        const double span = white - black;
+        const double limit = limited ? std::fabs(black) + brightest_light * std::fabs(span) : INFINITY;
+        return gpu::StandIns{float(limit), span > 0 ? 1.0F : -1.0F, float(black + bright * span), float(black)};
+    };
+    // Linear light runs on past white, and an infinity must not come out darker than the highlights round it.
+    const bool is_light = through_curves && c.src.transfer == PIXFUSE_TRANSFER_LINEAR;
+    blueprint.constants.reader.stand_ins = 1;
+    blueprint.params.stand_ins[0] = stand_ins(c.src.float_black, c.src.float_white, is_light ? brightest_light : 1);
+    blueprint.params.stand_ins[1] = stand_ins(0, 1, 1);
+}
+
 // What the writer does to values, and the fill as it would leave them.
 void plan_output_values(Blueprint &blueprint, const Conversion &conversion)
 {
@@ -144,6 +164,7 @@ void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::
         k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(conversion.dst);
         params.last = transform_of(encode_output(conversion) * rgb_to_yuv(conversion.config.dst.matrix), 1);
     }
+    plan_stand_ins(blueprint, conversion);
     plan_output_values(blueprint, conversion);
     if (blueprint.constants.writer.dither)
         for (float &offset : (k.light ? params.last : params.main).offset)

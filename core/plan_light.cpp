@@ -49,11 +49,13 @@ void plan_tone(Blueprint &blueprint, const Conversion &conversion)
         light = std::max(light, 0x1p-24 * peak);
         return tone_curve(tonemap, light, peak, target) / light;
     };
-    // A power of two times the peak puts the curve's corner between two segments.
-    const double high = 0x1p16 * peak;
+    // A power of two times the peak puts the curve's corner between two segments. A change of primaries may make a
+    // channel some times brighter than any that was read.
+    const double headroom = 16 * brightest_light;
+    const double high = headroom * peak;
     // Lookups are faster the fewer segments they spread over, so the table is as coarse as it may be, and all light
     // below the knee takes one segment.
-    int octaves = 16 + signal_octaves;
+    int octaves = std::ilogb(headroom) + signal_octaves;
     while (gain(std::ldexp(high, 1 - octaves)) == gain(0))
         octaves--;
     const int bits = segment_bits_for(gain, octaves, high, is_shallow(conversion) ? 1e-4 : 1e-5);

@@ -25,9 +25,11 @@ DEVICE void mix_channels(Pixel &pixel, const Transform &t, int inputs = 7)
     }
 }
 
-DEVICE void unpremultiply(Pixel &pixel, bool bounded)
+DEVICE void unpremultiply(Pixel &pixel, bool bounded, bool float_alpha = false)
 {
-    multiply(pixel, reciprocal(max(pixel.c[3], 0x1p-16F)));
+    // Float alpha may be infinite, which is past the range where every chip has the same reciprocal.
+    const float alpha = max(pixel.c[3], 0x1p-16F);
+    multiply(pixel, reciprocal(float_alpha ? min(alpha, 0x1p100F) : alpha));
     if (bounded) {
         UNROLL
         for (int c = 0; c < 3; c++)

@@ -64,7 +64,7 @@ DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p, int 
                    [&](Pixel &pixel) { multiply(pixel, evaluate(p.light.display_gain, bt2020_luminance(pixel))); });
 }
 
-// Most units lie wholly inside, and their sign bits say so.
+// Most units lie wholly inside, and their sign bits say so. The reader lets no NaN get here.
 DEVICE bool leaves_gamut(Unit &unit)
 {
     u32 signs = 0;

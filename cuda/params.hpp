@@ -68,6 +68,7 @@ struct Reader {
     int red_site;
     int levels;      // Bayer sites go through Params::site_gain
     int alpha_sub_y; // alpha's rows are halved, as well as its columns, to premultiply chroma
+    int stand_ins;   // floats go through Params::stand_ins
 };
 
 enum Mixing : int {
@@ -151,6 +152,13 @@ struct Transform {
     float alpha_gain;
 };
 
+// What is read in place of a float that is NaN, or whose size is `limit` or more.
+struct StandIns {
+    float limit;
+    float towards_white; // 1, or -1 if white lies below black
+    float bright, black; // for such a float on white's side, and for the others
+};
+
 // A table of cubics or of lines; see core/curve.hpp.
 struct Curve {
     const u8 *table;
@@ -202,6 +210,7 @@ struct Params {
     float fill[4];
     int place_left, place_right;
     Field field[2];
+    StandIns stand_ins[2]; // for colour and for alpha
 };
 
 } // namespace pixfuse::gpu

@@ -100,6 +100,25 @@ DEVICE void widen_chroma(float *out, const float *values, Siting up_x)
         each_column([](int i, float own, float other) { return i % 2 ? 0.5F * (own + other) : own; });
 }
 
+// Infinities would cancel to NaN in the sums that follow, and the sign of a NaN differs between chips.
+DEVICE void replace_non_finite(float (&rows)[unit_height][unit_width], const StandIns &stand_ins)
+{
+    const auto each_value = [&](auto body) {
+        UNROLL
+        for (int i = 0; i < unit_height * unit_width; i++)
+            body(rows[i / unit_width][i % unit_width]);
+    };
+    // One addition a sample rules most units out: a sum of sizes is at least each of them, or is NaN if one is.
+    float sum = 0;
+    each_value([&](float value) { sum += __builtin_fabsf(value); });
+    if (sum < stand_ins.limit)
+        return;
+    each_value([&](float &value) {
+        const float stand_in = value * stand_ins.towards_white > 0 ? stand_ins.bright : stand_ins.black;
+        value = __builtin_fabsf(value) < stand_ins.limit ? value : stand_in;
+    });
+}
+
 // Group 0 holds whole pixels unless chroma is resampled apart, as group 1. Columns past the edge hold junk.
 template <int G>
 DEVICE Unit read_unit(const Constants &k, const Params &p, const Field &field, int unit_x, int unit_y)
@@ -125,6 +144,10 @@ DEVICE Unit read_unit(const Constants &k, const Params &p, const Field &field, i
         if (halved && !layout.sub_y)
             chroma[r] = chroma_row(span, layout, k.reader.up_x, picture, unit_x, y);
     }
+    UNROLL
+    for (int c = 0; c < 4; c++)
+        if (G == 0 && k.reader.stand_ins && layout.channel[c].bits)
+            replace_non_finite(unit.value[c], p.stand_ins[c / 3]);
     if (halved) {
         if (layout.sub_y)
             read_halved_rows(chroma, k, field, unit_x, unit_y);

@@ -172,8 +172,9 @@ DEVICE void filter_across(const Constants &k, const Taps &across, const Taps &do
         });
     }
     Pixel pixel{{sums[0].total, sums[1].total, sums[2].total, sums[3].total}};
+    const bool floating = group.layout.kind == float_samples;
     if (k.colour.premultiply && chunk.last)
-        unpremultiply(pixel, group.layout.kind != float_samples && !k.colour.linearise);
+        unpremultiply(pixel, !floating && !k.colour.linearise, floating);
     each_channel([&](int c) { store_shared<1>(word(c), {as_bits(pixel.c[c])}); });
 }
 

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Sitings pixel_grid{};
 constexpr double least_alpha = 0x1p-16;
+constexpr double brightest = 0x1p24;
 
 Colour colour_of(const Pixel &p) { return {p[0], p[1], p[2]}; }
 Pixel with_alpha(const Colour &c, double a) { return {c[0], c[1], c[2], a}; }
@@ -79,7 +80,15 @@ private:
     {
         if (!job.src.layout.components[c].exists())
             return c == alpha ? 1 : 0;
-        return (job.src.layout.get(src, c, x, y) - job.src.zero(c)) / job.src.span(c);
+        const double sample = job.src.layout.get(src, c, x, y);
+        const double value = (sample - job.src.zero(c)) / job.src.span(c);
+        const bool curves = job.changes_light || job.linear_light;
+        const bool limited = !job.dst.layout.is_float() || job.config.clamp || (curves && !unlimited());
+        const double limit = limited ? std::abs(job.src.zero(c)) + brightest * std::abs(job.src.span(c)) : INFINITY;
+        if (std::abs(sample) < limit || !(limited || curves))
+            return value;
+        const bool light = c != alpha && curves && job.src.transfer == PIXFUSE_TRANSFER_LINEAR;
+        return value > 0 ? (light ? brightest : 1) : 0;
     }
 
     [[nodiscard]] double write(int c, double value) const

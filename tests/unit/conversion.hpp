@@ -14,6 +14,9 @@ using Configs = std::vector<Config>;
 constexpr pixfuse_interp interps[] = {PIXFUSE_INTERP_NEAREST, PIXFUSE_INTERP_BILINEAR, PIXFUSE_INTERP_BICUBIC,
                                       PIXFUSE_INTERP_LANCZOS, PIXFUSE_INTERP_SPLINE36, PIXFUSE_INTERP_AREA};
 
+constexpr pixfuse_transfer last_transfer = PIXFUSE_TRANSFER_SMPTE428;
+constexpr pixfuse_primaries last_primaries = PIXFUSE_PRIMARIES_EBU3213;
+
 struct Pair {
     std::string_view from, to;
 };

@@ -18,26 +18,30 @@ using pixfuse::reference::Model;
 
 namespace {
 
-std::vector<std::string_view> outputs()
+std::vector<const Layout *> outputs()
 {
-    std::vector<std::string_view> names;
+    std::vector<const Layout *> all;
     for (const Layout &layout : layouts())
         if (layout.can_be_written())
-            names.push_back(layout.name);
-    return names;
+            all.push_back(&layout);
+    return all;
 }
+
+// Such a format is another with one more plane, so a sixth of its pairs is enough.
+bool has_deep_alpha_plane(const Layout &layout) { return layout.planes() == 4 && layout.word_bytes == 2; }
 
 // A GPU takes one output at the same size and another scaled, which still reaches every reader and writer in both.
 void verify_pairs(const Layout &in)
 {
-    const std::vector<std::string_view> to = outputs();
+    const std::vector<const Layout *> to = outputs();
     const auto rank = static_cast<std::size_t>(&in - layouts().data());
     Configs configs;
     for (std::size_t i = 0; i < to.size(); ++i) {
-        if (on_emulator() || i == (rank + 20) % to.size())
-            configs.push_back(make({in.name, to[i]}, 67, 9));
-        if (on_emulator() || i == (rank + 45) % to.size())
-            configs.push_back(with_interp(make({in.name, to[i]}, 53, 11, 35, 15), interps[(rank + i) % 6]));
+        const bool sampled = has_deep_alpha_plane(in) || has_deep_alpha_plane(*to[i]);
+        if (on_emulator() ? !sampled || rng().one_in(6) : i == (rank + 20) % to.size())
+            configs.push_back(make({in.name, to[i]->name}, 67, 9));
+        if (on_emulator() ? !sampled || rng().one_in(6) : i == (rank + 45) % to.size())
+            configs.push_back(with_interp(make({in.name, to[i]->name}, 53, 11, 35, 15), interps[(rank + i) % 6]));
     }
     verify_all(configs);
 }
@@ -186,6 +190,17 @@ TEST(formats, rgb210_is_rotated_signed_and_clamped)
     std::copy_n(words, 2, static_cast<std::uint32_t *>(src.host.data[0]));
     src.upload();
     CHECK(convert(config, src).bytes() == (std::vector<unsigned char>{200, 255, 0, 255, 1, 0, 0, 0}));
+}
+
+TEST(formats, rgb210_unrotated_is_signed_and_clamped)
+{
+    const Config config = make({"rgb210_unrotated", "rgba"}, 2, 1);
+    Picture src(config.src);
+    // In ten bits -1 is 1023, and -512 is 512.
+    const std::uint32_t words[] = {200U | 300U << 10 | 1023U << 20 | 1U << 31, 1U | 511U << 10 | 512U << 20 | 1U << 30};
+    std::copy_n(words, 2, static_cast<std::uint32_t *>(src.host.data[0]));
+    src.upload();
+    CHECK(convert(config, src).bytes() == (std::vector<unsigned char>{200, 255, 0, 255, 1, 255, 0, 0}));
 }
 
 TEST(formats, surfaces_scale_crop_and_turn)

@@ -27,8 +27,8 @@ double hue(const reference::Colour &c) { return std::atan2(std::sqrt(3.0) * (c[1
 TEST(light, every_change_of_transfer)
 {
     Configs configs;
-    for (int from = PIXFUSE_TRANSFER_UNSPECIFIED; from <= PIXFUSE_TRANSFER_HLG; ++from)
-        for (int to = PIXFUSE_TRANSFER_UNSPECIFIED; to <= PIXFUSE_TRANSFER_HLG; ++to)
+    for (int from = PIXFUSE_TRANSFER_UNSPECIFIED; from <= last_transfer; ++from)
+        for (int to = PIXFUSE_TRANSFER_UNSPECIFIED; to <= last_transfer; ++to)
             for (const Pair pair : {Pair{"p010", "p010"},
                                     {"gbrp10", "x2rgb10"},
                                     {"rgb48", "rgb48"},
@@ -45,15 +45,15 @@ TEST(light, every_change_of_transfer)
 TEST(light, every_change_of_primaries)
 {
     Configs configs;
-    for (int from = PIXFUSE_PRIMARIES_UNSPECIFIED; from <= PIXFUSE_PRIMARIES_DISPLAY_P3; ++from)
-        for (int to = PIXFUSE_PRIMARIES_UNSPECIFIED; to <= PIXFUSE_PRIMARIES_DISPLAY_P3; ++to)
+    for (int from = PIXFUSE_PRIMARIES_UNSPECIFIED; from <= last_primaries; ++from)
+        for (int to = PIXFUSE_PRIMARIES_UNSPECIFIED; to <= last_primaries; ++to)
             for (const Pair pair :
                  {Pair{"p010", "yuv444p10"}, {"rgb24", "gbrp10"}, {"rgb48", "gbrpf32"}, {"rgba", "nv12"}}) {
                 Config &config = configs.emplace_back(make(pair, 37, 15, rng().pick({37, 24}), 15));
                 config.src.primaries = static_cast<pixfuse_primaries>(from);
                 config.dst.primaries = static_cast<pixfuse_primaries>(to);
-                config.src.transfer = static_cast<pixfuse_transfer>(rng().between(0, PIXFUSE_TRANSFER_HLG));
-                config.dst.transfer = static_cast<pixfuse_transfer>(rng().between(0, PIXFUSE_TRANSFER_HLG));
+                config.src.transfer = static_cast<pixfuse_transfer>(rng().between(0, last_transfer));
+                config.dst.transfer = static_cast<pixfuse_transfer>(rng().between(0, last_transfer));
             }
     verify_all(configs, 8);
 }
@@ -62,13 +62,13 @@ TEST(light, every_change_of_primaries)
 TEST(light, colour_bars)
 {
     Configs configs;
-    for (int from = PIXFUSE_PRIMARIES_BT709; from <= PIXFUSE_PRIMARIES_DISPLAY_P3; ++from)
-        for (int to = PIXFUSE_PRIMARIES_BT709; to <= PIXFUSE_PRIMARIES_DISPLAY_P3; ++to)
-            for (int transfer = PIXFUSE_TRANSFER_BT1886; transfer <= PIXFUSE_TRANSFER_HLG; ++transfer) {
+    for (int from = PIXFUSE_PRIMARIES_BT709; from <= last_primaries; ++from)
+        for (int to = PIXFUSE_PRIMARIES_BT709; to <= last_primaries; ++to)
+            for (int transfer = PIXFUSE_TRANSFER_BT1886; transfer <= last_transfer; ++transfer) {
                 Config &config = configs.emplace_back(make({"gbrp10", "gbrp10"}, 8, 32));
                 config.src.primaries = static_cast<pixfuse_primaries>(from);
                 config.dst.primaries = static_cast<pixfuse_primaries>(to);
-                config.src.transfer = static_cast<pixfuse_transfer>(rng().between(0, PIXFUSE_TRANSFER_HLG));
+                config.src.transfer = static_cast<pixfuse_transfer>(rng().between(0, last_transfer));
                 config.dst.transfer = static_cast<pixfuse_transfer>(transfer);
             }
     for (const Config &config : affordable(configs, 3)) {
@@ -183,7 +183,7 @@ TEST(light, sdr_white_becomes_reference_white)
 TEST(light, the_fill_is_converted)
 {
     Configs configs;
-    for (int transfer = PIXFUSE_TRANSFER_UNSPECIFIED; transfer <= PIXFUSE_TRANSFER_HLG; ++transfer)
+    for (int transfer = PIXFUSE_TRANSFER_UNSPECIFIED; transfer <= last_transfer; ++transfer)
         for (const pixfuse_primaries primaries :
              {PIXFUSE_PRIMARIES_UNSPECIFIED, PIXFUSE_PRIMARIES_BT601_525, PIXFUSE_PRIMARIES_BT2020})
             for (const char *format : {"p010", "gbrpf32"}) {
@@ -207,7 +207,8 @@ TEST(light, resampling_in_linear_light)
                             {"gray", "gray10"},
                             {"gbrpf32", "yuv422p10"}})
         for (const pixfuse_transfer transfer :
-             {PIXFUSE_TRANSFER_UNSPECIFIED, PIXFUSE_TRANSFER_SRGB, PIXFUSE_TRANSFER_PQ, PIXFUSE_TRANSFER_HLG})
+             {PIXFUSE_TRANSFER_UNSPECIFIED, PIXFUSE_TRANSFER_SRGB, PIXFUSE_TRANSFER_PQ, PIXFUSE_TRANSFER_HLG,
+              PIXFUSE_TRANSFER_LOG316, PIXFUSE_TRANSFER_XVYCC})
             for (const pixfuse_interp interp : interps) {
                 Config config = with_interp(make(pair, 45, 24, rng().pick({21, 45, 60}), rng().pick({11, 24})), interp);
                 config.src.transfer = transfer;

@@ -59,8 +59,8 @@ void place_axis(int &start, int &length, int size, int block)
 void choose_light(Config &config)
 {
     for (pixfuse_desc *desc : {&config.src, &config.dst}) {
-        desc->transfer = any_up_to(PIXFUSE_TRANSFER_HLG);
-        desc->primaries = rng().one_in(2) ? any_up_to(PIXFUSE_PRIMARIES_DISPLAY_P3) : PIXFUSE_PRIMARIES_UNSPECIFIED;
+        desc->transfer = any_up_to(last_transfer);
+        desc->primaries = rng().one_in(2) ? any_up_to(last_primaries) : PIXFUSE_PRIMARIES_UNSPECIFIED;
     }
     config.tonemap = any_up_to(PIXFUSE_TONEMAP_CLIP);
     config.peak = rng().one_in(2) ? rng().real(100, 10000) : 0;

@@ -96,6 +96,7 @@ TEST(refusals, sizes_and_formats)
     REFUSED("format", spoil(c.dst.format));
     REFUSED("bayer_rggb8", c.dst.format = PIXFUSE_FORMAT_BAYER_RGGB8);
     REFUSED("rgb210", c.dst.format = PIXFUSE_FORMAT_RGB210);
+    REFUSED("rgb210_unrotated", c.dst.format = PIXFUSE_FORMAT_RGB210_UNROTATED);
     REFUSED_FROM(make({"bayer_rggb8", "nv12"}, 8, 8), "2", c.src.width = 1);
 }
 
@@ -107,6 +108,8 @@ TEST(refusals, enums_and_reserved_fields)
     REFUSED("chroma", spoil(c.dst.chroma_loc));
     REFUSED("transfer", spoil(c.src.transfer));
     REFUSED("primaries", spoil(c.dst.primaries));
+    REFUSED("transfer", c.dst.transfer = static_cast<pixfuse_transfer>(last_transfer + 1));
+    REFUSED("primaries", c.src.primaries = static_cast<pixfuse_primaries>(last_primaries + 1));
     REFUSED("interp", spoil(c.interp));
     REFUSED("dither", spoil(c.dither));
     REFUSED("tonemap", spoil(c.tonemap));

@@ -8,8 +8,9 @@ using namespace pixfuse::test;
 TEST(alpha, is_multiplied_in_when_resampling)
 {
     Configs configs;
-    for (const char *from : {"rgba", "yuva420p", "yuva444p", "rgba64", "rgbaf32", "gbrap"})
-        for (const char *to : {"bgra", "yuva420p", "yuva444p", "bgra64", "gbrapf32", "rgb0"})
+    for (const char *from :
+         {"rgba", "yuva420p", "yuva444p", "rgba64", "rgbaf32", "gbrap", "yuva422p", "yuva420p10", "yuva422p16"})
+        for (const char *to : {"bgra", "yuva420p", "yuva444p", "bgra64", "gbrapf32", "rgb0", "yuva422p12"})
             for (int variant = 0; variant < 4; ++variant) {
                 Config &config = configs.emplace_back(make({from, to}, 45, 23, variant == 0 ? 70 : 29, 20));
                 config.interp = interps[rng().between(0, 5)];

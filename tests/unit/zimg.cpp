@@ -37,8 +37,8 @@ zimg_image_format describe(const Side &side, int field)
 {
     // H.273's numbers, in the order of our enums.
     constexpr int matrices[] = {2, 0, 6, 1, 4, 7, 9, 10, 8};
-    constexpr int transfers[] = {2, 1, 13, 4, 5, 8, 16, 18};
-    constexpr int primaries[] = {2, 1, 5, 6, 9, 11, 12};
+    constexpr int transfers[] = {2, 1, 13, 4, 5, 8, 16, 18, 9, 10, 11, 12, 17};
+    constexpr int primaries[] = {2, 1, 5, 6, 9, 11, 12, 4, 8, 10, 22};
     zimg_image_format format;
     zimg_image_format_default(&format, ZIMG_API_VERSION);
     format.width = side.width;
@@ -186,22 +186,41 @@ TEST(zimg, transfers_and_primaries)
 {
     const auto tag = [](pixfuse_desc &desc, int transfer) {
         desc.transfer = static_cast<pixfuse_transfer>(transfer);
-        desc.primaries =
-            static_cast<pixfuse_primaries>(rng().between(PIXFUSE_PRIMARIES_BT709, PIXFUSE_PRIMARIES_DISPLAY_P3));
+        desc.primaries = static_cast<pixfuse_primaries>(rng().between(PIXFUSE_PRIMARIES_BT709, last_primaries));
         if (desc.transfer == PIXFUSE_TRANSFER_HLG) // BT.2100 defines its OOTF for no others
             desc.primaries = PIXFUSE_PRIMARIES_BT2020;
     };
     Configs configs;
-    for (int from = PIXFUSE_TRANSFER_BT1886; from <= PIXFUSE_TRANSFER_HLG; ++from)
-        for (int to = PIXFUSE_TRANSFER_BT1886; to <= PIXFUSE_TRANSFER_HLG; ++to)
+    // zimg 3.0 has neither of the transfers after xvYCC.
+    for (int from = PIXFUSE_TRANSFER_BT1886; from <= PIXFUSE_TRANSFER_XVYCC; ++from)
+        for (int to = PIXFUSE_TRANSFER_BT1886; to <= PIXFUSE_TRANSFER_XVYCC; ++to)
             for (int i = 0; i < 4; ++i) {
                 Config &config = configs.emplace_back(make({"gbrp16", "gbrp10"}, 32, 16));
                 tag(config.src, from);
-                tag(config.dst, to);
+                do
+                    tag(config.dst, to);
+                while (config.dst.primaries == PIXFUSE_PRIMARIES_EBU3213); // which zimg 3.0 only reads
                 config.tonemap = PIXFUSE_TONEMAP_CLIP;
             }
     for (const Config &config : affordable(configs))
         witness(config, gentle_colours(config.src), 0, "transfers and primaries");
+}
+
+TEST(zimg, xvycc_outside_bt709)
+{
+    Config config = make({"gbrp16", "yuv444p10"}, 32, 16);
+    config.src.transfer = PIXFUSE_TRANSFER_BT1886, config.src.primaries = PIXFUSE_PRIMARIES_BT2020;
+    config.dst.transfer = PIXFUSE_TRANSFER_XVYCC, config.dst.primaries = PIXFUSE_PRIMARIES_BT709;
+    Picture wide(config.src);
+    wide.paint([](int, int, int) { return rng().between(10000, 55000); });
+    witness(config, wide, 0, "xvYCC");
+
+    config.dst.matrix = PIXFUSE_MATRIX_BT709;
+    const Picture coded = convert(config, wide);
+    std::swap(config.src, config.dst);
+    config.dst.format = PIXFUSE_FORMAT_GBRP10;
+    config.dst.transfer = PIXFUSE_TRANSFER_PQ;
+    witness(config, coded, 0, "xvYCC");
 }
 
 // Here zimg is itself more than a code from the standard, so both are held against the reference.
