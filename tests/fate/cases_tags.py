@@ -84,7 +84,7 @@ for name in ("log100", "log316"):
 
 @test
 def every_transfer_of_h273_converts():
-    names = "log100 log316 iec61966-2-4 bt1361e smpte428 bt470m bt470bg smpte240m".split()
+    names = ["log100", "log316", "iec61966-2-4", "bt1361e", "smpte428", "bt470m", "bt470bg", "smpte240m"]
     grey = Picture.flat("gbrp10", 16, 16, R=600, G=600, B=600)
     there = [f"scale_cuda=format=gbrp16:in_transfer=linear:out_transfer={name}" for name in names]
     jobs = [Job(grey, f"{first},scale_cuda=format=gbrp10:out_transfer=linear:dither=none") for first in there]
