@@ -1,5 +1,5 @@
 // The list of the kernels that are compiled into the emulator.
-#include "emulator/device.hpp"
+#include "emulator/platform.hpp"
 
 namespace pixfuse::emulator {
 namespace {

@@ -1,2 +1,4 @@
+#include "emulator/platform.hpp"
+
 #define NAME convert
-#include "cuda/convert.cu" // NOLINT(bugprone-suspicious-include)
+#include "cuda/kernels/convert.cu" // NOLINT(bugprone-suspicious-include)

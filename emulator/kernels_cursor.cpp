@@ -1,2 +1,4 @@
+#include "emulator/platform.hpp"
+
 #define NAME cursor
-#include "cuda/cursor.cu" // NOLINT(bugprone-suspicious-include)
+#include "cuda/kernels/cursor.cu" // NOLINT(bugprone-suspicious-include)

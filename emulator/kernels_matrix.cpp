@@ -1,2 +1,4 @@
+#include "emulator/platform.hpp"
+
 #define NAME matrix
-#include "cuda/matrix.cu" // NOLINT(bugprone-suspicious-include)
+#include "cuda/kernels/matrix.cu" // NOLINT(bugprone-suspicious-include)

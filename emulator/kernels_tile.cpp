@@ -1,2 +1,4 @@
+#include "emulator/platform.hpp"
+
 #define NAME tile
-#include "cuda/tile.cu" // NOLINT(bugprone-suspicious-include)
+#include "cuda/kernels/tile.cu" // NOLINT(bugprone-suspicious-include)

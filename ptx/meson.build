@@ -1,4 +1,4 @@
-# Each module: its name, which is also its kernel's; its source in cuda/; the oldest chip it runs on; its macros.
+# Each module: its name, which is also its kernel's; its source in cuda/kernels/; the oldest chip it runs on; its macros.
 # emulator/kernels.cpp knows what the suffixes mean.
 modules = [
   {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': []},
@@ -35,7 +35,7 @@ foreach module : modules
   endif
   ptx_files += custom_target(
     module['name'] + '.ptx',
-    input: '..' / 'cuda' / module['source'],
+    input: '../cuda/kernels' / module['source'],
     output: module['name'] + '.ptx',
     depfile: module['name'] + '.d',
     command: [

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "ptx/error.hpp"
 
 namespace pixfuse {
 
 const Module &find_module(std::string_view name)
 {
     const auto found = std::find_if(modules.begin(), modules.end(), [&](const Module &m) { return name == m.name; });
-    PIXFUSE_REQUIRE(found != modules.end(), "this build has no kernel %.*s", int(name.size()), name.data());
+    if (found == modules.end())
+        throw ptx::Error("this build has no kernel " + std::string(name));
     return *found;
 }
 

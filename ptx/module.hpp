@@ -25,7 +25,7 @@ std::string specialise(const ptx::Program &program, std::span<const int> constan
 // Makes the driver keep a thread within `most` registers.
 void limit_registers(std::string &ptx, int most);
 
-// The same kernel for an overlapping launch on sm_90 or later; see core/overlap.hpp.
+// The same kernel for an overlapping launch on sm_90 or later; see core/runtime/overlap.hpp.
 std::string with_overlap(std::string_view ptx);
 
 // The oldest CUDA driver that reads the module's PTX version, as cuDriverGetVersion counts.

@@ -6,7 +6,7 @@
 #include <memory_resource>
 #include <unordered_map>
 
-#include "core/error.hpp"
+#include "ptx/error.hpp"
 #include "ptx/registers.hpp"
 
 namespace pixfuse::ptx {
@@ -14,8 +14,8 @@ namespace {
 
 void require(bool ok, const char *why, Text statement)
 {
-    PIXFUSE_REQUIRE(ok, "the loader cannot specialise this PTX: %s, in `%.*s`", why, int(statement.size()),
-                    statement.data());
+    if (!ok)
+        throw Error(why + (", in `" + std::string(statement) + '`'));
 }
 
 // A position within a text, widened to its line.
@@ -120,7 +120,8 @@ private:
 
     void take_statement(Text &text)
     {
-        PIXFUSE_REQUIRE(!text.empty(), "the PTX has no whole kernel");
+        if (text.empty())
+            throw Error("it has no whole kernel");
         Text rest = text;
         const Text name = take_name(rest);
         if (!name.empty() && (skip(rest, ":") || skip(rest, " :"))) {
@@ -292,7 +293,8 @@ Program::Program(std::string_view text)
     // A module has one kernel. Its body is the scope that opens after `.entry`.
     constexpr Text opening = "\n{\n";
     const size_t brace = text.find(opening, text.find(".entry "));
-    PIXFUSE_REQUIRE(brace != Text::npos, "the PTX has no whole kernel");
+    if (brace == Text::npos)
+        throw Error("it has no whole kernel");
     head = text.substr(0, brace + opening.size());
     tail = text.substr(head.size());
     Parser(*this).parse(tail);

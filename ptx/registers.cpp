@@ -1,6 +1,6 @@
 #include "ptx/registers.hpp"
 
-#include "core/error.hpp"
+#include "ptx/error.hpp"
 
 namespace pixfuse::ptx {
 namespace {
@@ -55,9 +55,8 @@ Register Registers::find(Text name)
         if (at < name.size() || number >= declared.ids.size())
             continue;
         // The assembler takes such a name, but the manual does not say which register it means.
-        PIXFUSE_REQUIRE(name.size() <= digits + 1 || name[digits] != '0',
-                        "the loader cannot tell which register `%.*s` is; drop the leading zero", int(name.size()),
-                        name.data());
+        if (name.size() > digits + 1 && name[digits] == '0')
+            throw Error("`" + std::string(name) + "` could be either of two registers; drop the leading zero");
         int &id = declared.ids[number];
         if (id < 0)
             id = count_++;

@@ -8,8 +8,8 @@
 #include <memory_resource>
 #include <optional>
 
-#include "core/error.hpp"
-#include "cuda/types.hpp"
+#include "cuda/abi/types.hpp"
+#include "ptx/error.hpp"
 #include "ptx/module.hpp"
 
 namespace pixfuse {
@@ -120,8 +120,8 @@ private:
         if (operand.kind == Operand::reg) {
             value = read(int(operand.value));
         } else if (operand.kind == Operand::constant) {
-            PIXFUSE_REQUIRE(size_t(operand.value) < constants_.size(), "the kernel was given no constant %d",
-                            int(operand.value));
+            if (size_t(operand.value) >= constants_.size())
+                throw Error("the kernel was given no constant " + std::to_string(operand.value));
             value = constants_[operand.value];
         } else if (operand.kind == Operand::number) {
             value = operand.value;
@@ -240,8 +240,8 @@ void Folder::write_instruction(std::string &text, int index) const
     const std::string_view line = instruction.text;
     const Value &result = results_[index];
     if (instruction.span_index >= 0) {
-        PIXFUSE_REQUIRE(result >= 0 && result < gpu::span_words, "the loader cannot work out the word in `%.*s`",
-                        int(line.size()), line.data());
+        if (!result || *result < 0 || *result >= gpu::span_words)
+            throw Error("it cannot work out the word in `" + std::string(line) + '`');
         const size_t span = line.find("SPAN(");
         text.append(line.substr(0, span)).append("span").append(std::to_string(*result));
         text.append(line.substr(line.find(')', span) + 1));

@@ -1,8 +1,8 @@
 #include "auto_insert.h"
 
-#include "../compat.h"
-#include "../convert.h"
-#include "filter_kinds.h"
+#include "../common/compat.h"
+#include "../common/convert_options.h"
+#include "../common/filter_kinds.h"
 #include "sw_format.h"
 
 /* Puts a filter into a negotiated link, which becomes its input. The new link after it gets what `link` has now. */
@@ -67,7 +67,7 @@ static int convert_on_gpu(AVFilterContext *download, int may_insert)
         if (ret < 0)
             return ret;
     }
-    ((Convert *)download->inputs[0]->src->priv)->options.format = wanted;
+    ff_convert_options(download->inputs[0]->src)->format = wanted;
     return 0;
 }
 

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "filter_kinds.h"
+#include "../common/filter_kinds.h"
 
 int cuda_chain_append(ChainEnd end, const char *name, const char *options)
 {

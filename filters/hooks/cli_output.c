@@ -4,8 +4,8 @@
 
 #include <pixfuse.h>
 
-#include "../compat.h"
-#include "filter_kinds.h"
+#include "../common/compat.h"
+#include "../common/filter_kinds.h"
 
 #include "libavutil/display.h"
 #include "libavutil/hwcontext.h"

@@ -1,7 +1,7 @@
 #include "download.h"
 
-#include "../frames.h"
-#include "filter_kinds.h"
+#include "../common/filter_kinds.h"
+#include "../common/frames.h"
 #include "link.h"
 #include "sw_format.h"
 

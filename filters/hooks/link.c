@@ -1,7 +1,7 @@
 #include "link.h"
 
-#include "../compat.h"
-#include "filter_kinds.h"
+#include "../common/compat.h"
+#include "../common/filter_kinds.h"
 
 #include "libavfilter/formats.h"
 

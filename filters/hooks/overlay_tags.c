@@ -2,7 +2,7 @@
  * re-code a film to match its logo. So the overlay's input waits one round, and then takes the main picture's tags. */
 #include "overlay_tags.h"
 
-#include "../compat.h"
+#include "../common/compat.h"
 #include "link.h"
 
 #include "libavfilter/formats.h"

@@ -1,6 +1,6 @@
 #include "repack.h"
 
-#include "../frames.h"
+#include "../common/frames.h"
 #include "sw_format.h"
 
 #include "libavutil/mem.h"

@@ -1,7 +1,7 @@
 #include "sw_format.h"
 
-#include "../convert.h"
-#include "filter_kinds.h"
+#include "../common/convert_options.h"
+#include "../common/filter_kinds.h"
 #include "link.h"
 #include "upload.h"
 
@@ -88,7 +88,7 @@ static int needs_stock_format(const AVFilterLink *link, enum AVPixelFormat stock
     if (filter_is(filter, "hwdownload"))
         return filter->outputs[0]->format == stock;
     if (filter_is_converter(filter)) {
-        if (((const Convert *)filter->priv)->options.format != AV_PIX_FMT_NONE)
+        if (ff_convert_options(filter)->format != AV_PIX_FMT_NONE)
             return 0;
     } else if (!filter_takes_any_frame(filter) || !depth) {
         return 1;
@@ -102,7 +102,7 @@ static int needs_stock_format(const AVFilterLink *link, enum AVPixelFormat stock
 
 enum AVPixelFormat ff_converter_output_format(const AVFilterContext *converter, enum AVPixelFormat input)
 {
-    const ConvertOptions *options = &((const Convert *)converter->priv)->options;
+    const ConvertOptions *options = ff_convert_options(converter);
 
     if (options->format != AV_PIX_FMT_NONE)
         return options->format;

@@ -1,7 +1,7 @@
 #include "upload.h"
 
-#include "../frames.h"
-#include "filter_kinds.h"
+#include "../common/filter_kinds.h"
+#include "../common/frames.h"
 #include "link.h"
 
 #include "libavfilter/filters.h"

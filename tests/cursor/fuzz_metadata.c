@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "filters/cursor_metadata.h"
+#include "filters/cursor/metadata.h"
 #include "libavutil/avstring.h"
 #include "libavutil/mem.h"
 

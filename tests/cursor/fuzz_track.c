@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "filters/cursor_track.h"
+#include "filters/cursor/track.h"
 #include "libavutil/common.h"
 
 static CursorMetadata play(const CursorTrack *track, int64_t time, int64_t max_gap, int64_t smooth)

@@ -1,7 +1,7 @@
 /* Whatever the Xcursor parser accepts must lie within the file and the limits. */
 #include <assert.h>
 
-#include "filters/cursor_xcursor.h"
+#include "filters/cursor/xcursor.h"
 #include "libavutil/mem.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -5,7 +5,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "cuda/types.hpp"
+#include "cuda/abi/types.hpp"
 
 namespace pixfuse::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "cuda/types.hpp"
+#include "cuda/abi/types.hpp"
 
 namespace pixfuse::test {
 namespace {

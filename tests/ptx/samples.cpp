@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/blueprint.hpp"
-#include "core/device.hpp"
-#include "cuda/cursor_params.hpp"
+#include "core/plan/launch_plan.hpp"
+#include "core/runtime/device.hpp"
+#include "cuda/abi/cursor_params.hpp"
 
 namespace pixfuse::test {
 namespace {

@@ -1,7 +1,7 @@
 // The emulator's Span must allow no more than the GPU's one set of registers does.
 #include <stdexcept>
 
-#include "emulator/device.hpp"
+#include "emulator/platform.hpp"
 #include "tests/harness/harness.hpp"
 
 void pixfuse::emulator::fault(const char *what) { throw std::logic_error(what); }

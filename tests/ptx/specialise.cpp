@@ -1,5 +1,5 @@
 // What the specialiser makes of small texts: what it folds, what it leaves, and what it refuses.
-#include "core/error.hpp"
+#include "ptx/error.hpp"
 #include "ptx/module.hpp"
 #include "random_kernel.hpp"
 #include "tests/harness/harness.hpp"
@@ -27,7 +27,7 @@ string refusal_of(const string &kernel)
 {
     try {
         specialise(ptx::Program(kernel), constants);
-    } catch (const Error &error) {
+    } catch (const ptx::Error &error) {
         return error.what();
     }
     return "accepted";

@@ -1,0 +1,26 @@
+// Turns a function into a table curve for kernels.
+#pragma once
+
+#include <functional>
+
+#include "core/runtime/tables.hpp"
+#include "cuda/abi/params.hpp"
+
+namespace pixfuse {
+
+// Fits f over the `octaves` octaves below `high`, with 2^segment_bits cubics in each. The curve gives f(0) below that
+// range, and f(high) above it. 5 bits suit steep curves such as PQ's decoding, and 3 bits gentle powers.
+gpu::Curve add_curve(Tables &tables, const std::function<double(double)> &f, int octaves, double high,
+                     int segment_bits);
+
+// The fewest segment bits, 3 to 7, with which that curve is within `tolerance` of f, relatively.
+int segment_bits_for(const std::function<double(double)> &f, int octaves, double high, double tolerance);
+
+// As add_curve up to 1, with 8 lines an octave, which follow an SDR encoding curve to within 2.2e-4.
+gpu::Curve add_coarse_curve(Tables &tables, const std::function<double(double)> &f, int octaves);
+
+// Fits f from 0 to 1 in the form that kernels copy to shared memory. It follows PQ's decoding to within 4e-7 of
+// the value or 1e-8 of reference white.
+gpu::Curve add_shared_curve(Tables &tables, const std::function<double(double)> &f);
+
+} // namespace pixfuse

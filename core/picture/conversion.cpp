@@ -1,0 +1,120 @@
+#include "core/picture/conversion.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+#include "core/picture/config.hpp"
+#include "core/picture/geometry.hpp"
+
+namespace pixfuse {
+namespace {
+
+pixfuse_config checked(const pixfuse_config &given)
+{
+    validate(given);
+    return made_explicit(given);
+}
+
+template <class... Values>
+std::string printed(const char *format, Values... values)
+{
+    std::array<char, 128> text{};
+    std::snprintf(text.data(), text.size(), format, values...);
+    return text.data();
+}
+
+std::string describe_picture(const pixfuse_desc &desc, bool with_light)
+{
+    std::string text = printed("%s %dx%d", format_of(desc.format).name, desc.width, desc.height);
+    if (desc.matrix != PIXFUSE_MATRIX_RGB)
+        text += printed(" %s %s", name_of(desc.matrix), desc.range == PIXFUSE_RANGE_FULL ? "full" : "limited");
+    if (with_light)
+        text += printed(" %s/%s", name_of(desc.transfer), name_of(desc.primaries));
+    return text;
+}
+
+} // namespace
+
+Conversion::Conversion(const pixfuse_config &given)
+    : config(checked(given)), src(format_of(config.src.format)), dst(format_of(config.dst.format))
+{
+    const pixfuse_config &c = config;
+    transposed = c.rotate % 180;
+    keeps_size = mapping_of(c, true).scale() == 1 && mapping_of(c, false).scale() == 1;
+    // A crop that may move between pixels must not change kernels when it does.
+    const bool between_pixels = c.crop_moves || c.crop_x != std::floor(c.crop_x) || c.crop_y != std::floor(c.crop_y);
+    resampled = c.interp != PIXFUSE_INTERP_NEAREST && (!keeps_size || between_pixels);
+    fills = c.place_w != c.dst.width || c.place_h != c.dst.height;
+    changes_light = c.src.transfer != c.dst.transfer || c.src.primaries != c.dst.primaries;
+    linearises = c.linear_light && resampled;
+    premultiplies = src.has_alpha() && dst.has_alpha() && !c.premultiplied && resampled;
+    mixes = c.src.matrix != c.dst.matrix || changes_light || reads_pixels() || c.depth;
+}
+
+bool Conversion::reads(int channel) const
+{
+    if (channel == alpha_channel)
+        return src.has_alpha() && dst.has_alpha();
+    return src.components[channel].bits && (channel == 0 || mixes || dst.model != Model::gray);
+}
+
+bool Conversion::is_pointwise() const
+{
+    const pixfuse_config &c = config;
+    const int mosaic = src.model == Model::bayer;
+    if (!keeps_size || c.crop_moves || fills || transposed || mapping_of(c, true).reversed ||
+        mapping_of(c, false).reversed)
+        return false;
+    if (std::fmod(c.crop_x, 1 << (src.sub_x + mosaic)) != 0 ||
+        std::fmod(c.crop_y, fields() << (src.sub_y + mosaic)) != 0)
+        return false;
+    // A last Bayer block of one site is read from the block before it.
+    if (mosaic && (c.crop_x + 1 == c.src.width || c.crop_y + 1 == c.src.height))
+        return false;
+    const auto moves = [&](bool along_x) {
+        return chroma_offset(c, c.src, along_x, 0) != chroma_offset(c, c.dst, along_x, 0);
+    };
+    return mixes || !((src.sub_x && dst.sub_x && moves(true)) || (src.sub_y && dst.sub_y && moves(false)));
+}
+
+bool Conversion::keeps_floats() const
+{
+    const pixfuse_config &c = config;
+    for (int i = 0; i < 3; i++)
+        if (c.mean[i] != 0 || c.std[i] != 1)
+            return false;
+    return src.is(Format::floating) && dst.is(Format::floating) && !mixes && !premultiplies && !c.clamp &&
+           c.src.float_black == c.dst.float_black && c.src.float_white == c.dst.float_white;
+}
+
+bool Conversion::is_identity() const
+{
+    const pixfuse_config &c = config;
+    return src.id == dst.id && c.src.width == c.dst.width && c.src.height == c.dst.height && is_pointwise() && !mixes &&
+           (src.is(Format::floating) ? keeps_floats() : c.src.range == c.dst.range);
+}
+
+std::string Conversion::describe() const
+{
+    const pixfuse_config &c = config;
+    std::string text = describe_picture(c.src, changes_light) + " -> " + describe_picture(c.dst, changes_light);
+    const auto add = [&](bool applies, const std::string &step) { text += applies ? ", " + step : ""; };
+    add(c.crop_w != c.src.width || c.crop_h != c.src.height,
+        printed("crop %gx%g at %g,%g", c.crop_w, c.crop_h, c.crop_x, c.crop_y));
+    add(src.model == Model::bayer, c.debayer == PIXFUSE_DEBAYER_BILINEAR ? "bilinear demosaic" : "gradient demosaic");
+    add(linearises, "linear light");
+    add(premultiplies, "premultiplied");
+    add(resampled || !keeps_size, name_of(c.interp));
+    add(c.interlaced, "by fields");
+    add(c.rotate, printed("rotate %d", c.rotate));
+    add(c.hflip, "hflip");
+    add(c.vflip, "vflip");
+    add(changes_light && c.peak > 0, printed("peak %g nits, tonemap %s", c.peak, name_of(c.tonemap)));
+    add(c.depth, c.depth == PIXFUSE_DEPTH_PACK ? "pack depth" : "unpack depth");
+    add(fills, printed("place %dx%d at %d,%d", c.place_w, c.place_h, c.place_x, c.place_y));
+    add(c.dither == PIXFUSE_DITHER_ORDERED, "dither");
+    return text;
+}
+
+} // namespace pixfuse

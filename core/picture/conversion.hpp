@@ -1,0 +1,41 @@
+// A checked, explicit configuration, and what follows from it whichever kernel runs.
+#pragma once
+
+#include <string>
+
+#include "core/picture/format.hpp"
+
+namespace pixfuse {
+
+struct Conversion {
+    // Refuses a bad configuration.
+    explicit Conversion(const pixfuse_config &given);
+
+    pixfuse_config config;
+    const Format &src;
+    const Format &dst;
+
+    bool transposed;    // by a quarter turn
+    bool keeps_size;    // the crop is as large as the place
+    bool resampled;     // and if it is not, each output pixel has one source pixel
+    bool fills;         // the place leaves some of the output uncovered
+    bool changes_light; // transfer or primaries
+    bool linearises;    // before resampling
+    bool premultiplies; // while resampling
+    bool mixes;         // channels meet on the output's pixel grid
+
+    int fields() const { return config.interlaced ? 2 : 1; }
+    // Whether a channel of the source has any effect.
+    bool reads(int channel) const;
+    // Whether the resampler takes whole RGB pixels that the reader has made, not the source's own samples.
+    bool reads_pixels() const { return src.model == Model::bayer || linearises; }
+    // Whether output pixels are source pixels in the same order, from a crop on whole chroma and Bayer blocks.
+    bool is_pointwise() const;
+    // Whether float output holds the source's floats as they are.
+    bool keeps_floats() const;
+    bool is_identity() const;
+
+    std::string describe() const;
+};
+
+} // namespace pixfuse

@@ -1,0 +1,174 @@
+// Plans the linear colour stages, and the fill colour.
+#include <algorithm>
+#include <cmath>
+
+#include "core/colour/transfers.hpp"
+#include "core/picture/config.hpp"
+#include "core/plan/launch_plan.hpp"
+
+namespace pixfuse {
+namespace {
+
+double largest_code(const Format &format) { return format.is(Format::floating) ? 1 : (1 << format.depth()) - 1; }
+
+// From what the reader gives to values of 0 to 1. Gray gets chroma of zero.
+Affine decode_source(const Conversion &conversion)
+{
+    const pixfuse_desc &desc = conversion.config.src;
+    const double black = desc.float_black;
+    const double span = desc.float_white - black;
+    Affine decode = (conversion.src.is(Format::floating) ? Affine::diagonal({span, span, span}, {black, black, black})
+                                                         : encode_range(desc))
+                        .inverse();
+    return conversion.src.model == Model::gray ? Affine::diagonal({1, 0, 0}) * decode : decode;
+}
+
+Affine encode_output(const Conversion &conversion)
+{
+    if (conversion.dst.is(Format::floating))
+        return {};
+    const double code = 1 / largest_code(conversion.dst);
+    return Affine::diagonal({code, code, code}) * encode_range(conversion.config.dst);
+}
+
+// From values of 0 to 1 on, as far as the stages are linear.
+Affine after_decoding(const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    const Affine to_rgb = rgb_to_yuv(c.src.matrix).inverse();
+    if (needs_light(conversion))
+        return to_rgb;
+    return c.src.matrix == c.dst.matrix ? encode_output(conversion)
+                                        : encode_output(conversion) * rgb_to_yuv(c.dst.matrix) * to_rgb;
+}
+
+gpu::Mixing mixing_from_rgb(const Format &dst)
+{
+    return dst.is_rgb() ? gpu::per_channel : dst.sub_x ? gpu::differences : gpu::full_matrix;
+}
+
+gpu::Mixing mixing_of(const Conversion &conversion)
+{
+    if (conversion.config.depth)
+        return conversion.config.depth == PIXFUSE_DEPTH_PACK ? gpu::pack_depth : gpu::unpack_depth;
+    if (conversion.keeps_floats())
+        return gpu::no_arithmetic;
+    if (conversion.linearises || !conversion.mixes)
+        return gpu::per_channel;
+    if (conversion.src.is_rgb())
+        return needs_light(conversion) ? gpu::per_channel : mixing_from_rgb(conversion.dst);
+    const pixfuse_matrix matrix = conversion.config.src.matrix;
+    const bool is_ycbcr =
+        conversion.src.model == Model::yuv && matrix != PIXFUSE_MATRIX_YCGCO && matrix != PIXFUSE_MATRIX_BT2020_CL;
+    return is_ycbcr && (needs_light(conversion) || conversion.dst.is_rgb()) ? gpu::sparse_matrix : gpu::full_matrix;
+}
+
+gpu::Transform transform_of(const Affine &affine, double alpha_gain)
+{
+    gpu::Transform transform{};
+    affine.copy_matrix(transform.m);
+    std::copy(affine.offset.begin(), affine.offset.end(), transform.offset);
+    transform.alpha_gain = float(alpha_gain);
+    return transform;
+}
+
+Vec3 fill_signal(const pixfuse_config &c)
+{
+    Vec3 rgb{c.fill_rgb[0], c.fill_rgb[1], c.fill_rgb[2]};
+    if (!takes_srgb_values(c.dst.transfer, c.dst.primaries)) {
+        for (double &channel : rgb)
+            channel = decode_transfer(PIXFUSE_TRANSFER_SRGB, channel);
+        rgb = convert_primaries(PIXFUSE_PRIMARIES_BT709, c.dst.primaries)(rgb);
+        if (is_bounded(c.dst))
+            rgb = encode_light(c.dst.transfer, rgb);
+    }
+    return encode_matrix(c.dst.matrix, rgb);
+}
+
+// The rule is in docs/pixels.md, "Infinities and NaN".
+void plan_stand_ins(Blueprint &blueprint, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    const bool through_curves = conversion.changes_light || conversion.linearises;
+    const bool limited = !conversion.dst.is(Format::floating) || c.clamp || (through_curves && is_bounded(c.dst));
+    if (!conversion.src.is(Format::floating) || c.depth || !(limited || through_curves))
+        return;
+    const auto stand_ins = [&](double black, double white, double bright) {
+        const double span = white - black;
+        const double limit = limited ? std::fabs(black) + brightest_light * std::fabs(span) : INFINITY;
+        return gpu::StandIns{float(limit), span > 0 ? 1.0F : -1.0F, float(black + bright * span), float(black)};
+    };
+    // Linear light runs on past white, and an infinity must not come out darker than the highlights round it.
+    const bool is_light = through_curves && c.src.transfer == PIXFUSE_TRANSFER_LINEAR;
+    blueprint.constants.reader.stand_ins = 1;
+    blueprint.params.stand_ins[0] = stand_ins(c.src.float_black, c.src.float_white, is_light ? brightest_light : 1);
+    blueprint.params.stand_ins[1] = stand_ins(0, 1, 1);
+}
+
+// What the writer does to values, and the fill as it would leave them.
+void plan_output_values(Blueprint &blueprint, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    gpu::Writer &writer = blueprint.constants.writer;
+    gpu::Params &params = blueprint.params;
+    const bool floating = conversion.dst.is(Format::floating);
+    const double alpha = conversion.dst.has_alpha() ? 1 - c.fill_transparency : 1;
+    const double coverage = c.premultiplied ? alpha : 1;
+    const Vec3 fill = (encode_output(conversion) * Affine::diagonal({coverage, coverage, coverage}))(fill_signal(c));
+
+    for (int i = 0; i < 3; i++) {
+        const double gain = floating ? (double(c.dst.float_white) - c.dst.float_black) / c.std[i] : 1;
+        const double offset = floating ? (double(c.dst.float_black) - c.mean[i]) / c.std[i] : 0;
+        writer.rescale |= (gain != 1 || offset != 0) && !conversion.keeps_floats();
+        params.float_gain[i] = float(gain);
+        params.float_offset[i] = float(offset);
+        params.fill[i] = float((floating && !c.clamp ? fill[i] : std::clamp(fill[i], 0.0, 1.0)) * gain + offset);
+        if (c.depth) // of zero, whose V is tri(384)
+            params.fill[i] = i == 2 ? 127 / 255.0F : 0;
+    }
+    params.fill[alpha_channel] = float(alpha);
+    params.output_code = float(1 / largest_code(conversion.dst));
+    writer.clamp = floating && c.clamp;
+    const bool moves_bits = conversion.keeps_floats() && conversion.is_pointwise() && conversion.src.depth() == 32;
+    writer.tidy_nan = floating && conversion.src.is(Format::floating) && !moves_bits;
+}
+
+} // namespace
+
+Affine linear_colour(const Conversion &conversion) { return after_decoding(conversion) * decode_source(conversion); }
+
+void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units)
+{
+    gpu::Colour &k = blueprint.constants.colour;
+    gpu::Params &params = blueprint.params;
+    for (int channel = 0; channel < 4; channel++)
+        k.inputs |= (conversion.reads(channel) || (channel < 3 && conversion.reads_pixels())) << channel;
+    k.premultiply = conversion.premultiplies;
+    k.linearise = conversion.linearises;
+    k.mixing = mixing_of(conversion);
+
+    // Stages that come before resampling take their share of the linear part with them.
+    const double code = conversion.src.model == Model::bayer ? 1 / gpu::site_unit(conversion.src.depth()) : 1;
+    const Affine decode =
+        decode_source(conversion) * Affine::diagonal({code / units[0], code / units[1], code / units[2]});
+    const Affine rest = after_decoding(conversion);
+    const double alpha_gain = 1 / (largest_code(conversion.src) * units[alpha_channel]);
+    params.first = transform_of(k.linearise ? rest * decode : decode, alpha_gain);
+    params.main = transform_of(k.linearise     ? Affine{}
+                               : k.premultiply ? rest
+                                               : rest * decode,
+                               k.premultiply ? 1 : alpha_gain);
+
+    if (needs_light(conversion)) {
+        plan_light(blueprint, conversion);
+        k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(conversion.dst);
+        params.last = transform_of(encode_output(conversion) * rgb_to_yuv(conversion.config.dst.matrix), 1);
+    }
+    plan_stand_ins(blueprint, conversion);
+    plan_output_values(blueprint, conversion);
+    if (blueprint.constants.writer.dither)
+        for (float &offset : (k.light ? params.last : params.main).offset)
+            offset = float(offset - gpu::dither_bias / largest_code(conversion.dst));
+}
+
+} // namespace pixfuse

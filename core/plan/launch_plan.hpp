@@ -1,0 +1,90 @@
+// Everything about a launch that can be decided without a GPU, and the functions that decide it.
+#pragma once
+
+#include <optional>
+
+#include "core/colour/matrices.hpp"
+#include "core/picture/conversion.hpp"
+#include "core/runtime/tables.hpp"
+#include "cuda/abi/params.hpp"
+
+namespace pixfuse {
+
+// The part of the source that a kernel sees as the whole picture.
+struct Window {
+    int x, y, width, height;
+};
+
+struct Blueprint {
+    std::string kernel; // as people read it
+    std::string module;
+    gpu::Constants constants{}; // without alignment; see constants_for
+    gpu::Params params{};       // without addresses
+    Tables tables;
+    Window window{};
+    bool window_is_aligned = true;
+    std::array<unsigned, 3> blocks{};
+    int shared_words = 0;
+    int most_registers = 0; // for aligned planes; 0 leaves it to the driver
+
+    // For planes that are all aligned to 16 bytes, or for any planes.
+    gpu::Constants constants_for(bool aligned) const;
+};
+
+// ---- planner.cpp ----
+
+// Chooses a kernel. The choice and the output's bytes are the same for every chip; only the module differs.
+Blueprint plan_conversion(const Conversion &conversion, int compute_capability);
+
+// ---- plan_convert.cpp, plan_tile.cpp and plan_matrix.cpp: one for each kernel ----
+
+Blueprint plan_convert(const Conversion &conversion);
+Blueprint plan_tile(const Conversion &conversion);
+// Nothing if the kernel cannot do the job, or cannot keep the accuracy promise.
+std::optional<Blueprint> plan_matrix(const Conversion &conversion);
+
+// ---- plan_layout.cpp: reading and writing ----
+
+// The crop, rounded outward to whole blocks.
+Window read_window(const Conversion &conversion);
+// Reads whole units, with chroma on the pixel grid if channels mix, and else on the output's chroma grid.
+void plan_unit_reader(Blueprint &blueprint, const Conversion &conversion);
+// Reads each grid's own samples.
+void plan_group_readers(Blueprint &blueprint, const Conversion &conversion);
+// `pointwise` says that chroma arrives on the source's grid where that is finer than the output's.
+void plan_writer(Blueprint &blueprint, const Conversion &conversion, bool pointwise);
+// Halves the halo to the left of a tile, where the format allows. That is for narrow tiles which read no units.
+void narrow_halo(gpu::Writer &writer);
+// Sets the tile and the grid. False if the halo would leave nothing of the tile.
+bool set_tile(Blueprint &blueprint, const Conversion &conversion, int units_x, int units_y, int threads);
+// How many channels a group keeps in shared memory.
+int slots_of(const gpu::Group &group);
+int exchange_words(const gpu::Constants &constants);
+// Grows shared memory from what resampling needs to what the later stages do. A shared curve takes its start, which
+// resampling has done with by then, and the exchange follows the curve.
+void plan_finishing_memory(Blueprint &blueprint);
+
+// A tile's samples of one group along a source axis. Tile t starts at t * stride - halo.
+struct TileAxis {
+    int tiles, units, per_unit, stride, halo;
+
+    int samples() const { return units * per_unit; }
+};
+TileAxis tile_axis(const Blueprint &blueprint, int group, bool source_x);
+
+// ---- plan_colour.cpp ----
+
+// `units` is what one code of each channel has become by the time that it reaches the colour stage.
+void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units = {1, 1, 1, 1});
+// The linear part, from source codes to fractions of the output's largest code, or to R'G'B' if curves follow.
+Affine linear_colour(const Conversion &conversion);
+
+// ---- plan_light.cpp ----
+
+// Whether any stage is a curve.
+bool needs_light(const Conversion &conversion);
+// Whether an output has a black and a peak that light must be brought within.
+bool is_bounded(const pixfuse_desc &dst);
+void plan_light(Blueprint &blueprint, const Conversion &conversion);
+
+} // namespace pixfuse

@@ -1,0 +1,216 @@
+// What the host tells the scaling kernels. Constants are fixed when a kernel is loaded, and params come with each
+// launch.
+#pragma once
+
+#include "cuda/abi/types.hpp"
+
+namespace pixfuse::gpu {
+
+// A thread makes one unit of output pixels. A span is the bytes of one row of a unit.
+constexpr int unit_width = 8;
+constexpr int unit_height = 2;
+
+// Resampling treats the channels of one grid together: luma or RGB with alpha, and then chroma.
+constexpr int group_count = 2;
+
+// The divisors of BT.2020's constant-luminance differences, below zero and above it (table 4).
+constexpr float blue_below = 1.9404F;
+constexpr float blue_above = 1.5816F;
+constexpr float red_below = 1.7184F;
+constexpr float red_above = 0.9936F;
+
+// What one code of a Bayer site is worth to the demosaic, which reads it as the top bits of a 24-bit denormal.
+constexpr double site_unit(int bits) { return bits == 8 ? 0x1p-133 : 0x1p-141; }
+
+// A curve in shared memory has cubics of equal width, but for a few of half that at the dark end. Adding
+// `shared_curve_zero` to its scaled argument rounds that to a cubic's centre, and the sum's low bits count the cubics.
+// The scale is odd, which puts the joint of HLG between two of them.
+constexpr float shared_curve_scale = 61 / 4.0F;
+constexpr float shared_curve_zero = 0x1p21F - 0.5F;
+constexpr int shared_curve_segments = 64;
+// Eight lanes load at once. With a copy for each, in banks of its own, they never wait for one another.
+constexpr int shared_curve_copies = 8;
+constexpr int shared_curve_words = shared_curve_segments * shared_curve_copies * 4;
+
+// Light::luminance is scaled by this, so that saturating it, which is free, acts only below zero.
+constexpr float luminance_scale = 0x1p-30F;
+
+constexpr double dither_bias = 1.5 - 0.5 / 64; // in codes
+
+// ---- Constants. Every member is an int ----
+
+enum SampleKind : int { integer_samples, float_samples, rgb210_samples, rotated_rgb210_samples };
+
+struct Channel {
+    int plane;
+    int offset_bits; // in its plane
+    int step_bits;
+    int bits; // 0 if absent
+};
+
+struct Layout {
+    Channel channel[4];
+    int span_bytes[4]; // by plane; 0 if untouched
+    int sub_x, sub_y;  // channels 1 and 2 are halved
+    SampleKind kind;
+    int surface;
+    int aligned; // spans start at multiples of their widest load
+};
+
+// How chroma changes its width at the same picture size.
+enum Siting : int { unchanged, replicated, centred, cosited };
+enum Demosaic : int { no_demosaic, bilinear_demosaic, gradient_demosaic };
+
+struct Reader {
+    Siting up_x;
+    int up_above, up_below; // 4:2:0 chroma is interpolated with the rows above and below
+    Demosaic demosaic;
+    int red_site;
+    int levels;      // Bayer sites go through Params::site_gain
+    int alpha_sub_y; // alpha's rows are halved, as well as its columns, to premultiply chroma
+    int stand_ins;   // floats go through Params::stand_ins
+};
+
+enum Mixing : int {
+    no_arithmetic,
+    per_channel,
+    full_matrix,
+    sparse_matrix, // from YCbCr to RGB, where R has no part of U, and B none of V
+    differences,   // from RGB: luma, R - G and B - G, which become chroma once there are fewer of them
+    pack_depth,
+    unpack_depth,
+};
+
+struct Colour {
+    Mixing mixing, last_mixing; // for Params::main and Params::last
+    int inputs;                 // a bit for each channel that has values
+    int premultiply;            // while resampling
+    int linearise;              // before resampling
+    int light;                  // the steps below, and then Params::last
+    int coarse;                 // encoding interpolates linearly
+    int shared_decode;          // the decoding curve is copied to the start of shared memory
+    int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
+    int from_extended, to_extended; // decoding or encoding has a second curve, for negative values
+    int to_log;                     // the encoding curve runs on below 0, since a table cannot follow its corner there
+};
+
+struct Writer {
+    Layout layout;
+    Siting down_x;
+    int down_y, down_above, down_below;
+    int halves; // the halo is half a unit wide, so units lie on a grid of halves, and are stored as two
+    int dither, fill;
+    int clamp, rescale, tidy_nan; // float output
+};
+
+struct Group {
+    Layout layout;
+    int slot[4];        // each channel's place in shared memory, or -1
+    int half_x, half_y; // it fills half of a unit's columns or rows
+    int shared_word;
+
+    int chunk;       // tile kernel: source columns held at once
+    int compensated; // tile kernel: sums are long enough to need it
+
+    int across_steps, down_steps; // matrix kernel: products of 32 samples for each result
+    int row_blocks;               // matrix kernel: blocks of 16 source rows that a tile filters
+    int quads;                    // matrix kernel: blocks of 4 rows that shared memory has room for
+    int shift;                    // matrix kernel: bits dropped between the two products
+};
+
+struct Constants {
+    Group group[group_count];
+    Reader reader;
+    Colour colour;
+    Writer writer;
+    int units_x, units_y; // a block's tile. It includes the halo that chroma needs to go down
+    int threads;
+    int resamples;  // and so has used shared memory before the colour stage
+    int transposed; // output rows run down the source
+    int fields;
+    int digits;        // matrix kernel: bytes in a weight, and in a sample between the products
+    int exchange_word; // shared memory for that halo
+    int window_word;   // tile kernel: shared memory for a chunk
+};
+
+// ---- Params ----
+
+struct Picture {
+    u8 *data[4];
+    int pitch[4];
+    int row_bytes[4];
+    int width, height;
+    int chroma_width, chroma_height;
+    struct {
+        int left_bytes, top, row_step;
+    } surface; // the part in use, where data[0] is a surface
+};
+
+struct Transform {
+    float m[3][3];
+    float offset[3];
+    float alpha_gain;
+};
+
+// What is read in place of a float that is NaN, or whose size is `limit` or more.
+struct StandIns {
+    float limit;
+    float towards_white; // 1, or -1 if white lies below black
+    float bright, black; // for such a float on white's side, and for the others
+};
+
+// A table of cubics or of lines; see core/colour/curve.hpp.
+struct Curve {
+    const u8 *table;
+    int offset; // of `table` in the tables
+    int shift, segment_bytes;
+    float scale; // to 0..1
+};
+
+struct Light {
+    Curve from_camera, decode, display_gain, tone_gain, scene_gain, encode, to_camera;
+    Curve decode_negative, encode_negative; // mirrored about the origin
+    float tone_floor;                       // the gain is the same for all light below this
+    float primaries[3][3];
+    float luminance[3];
+};
+
+// One axis of one group. Offsets count bytes in Params::tables.
+struct AxisTable {
+    int entries;
+    int weights;
+    int count, taps; // tile kernel
+};
+
+struct FieldGroup {
+    AxisTable across, down;       // along source rows, and along source columns
+    int across_start, down_start; // matrix kernel: what the sums start from, which keeps samples between them positive
+};
+
+// A whole frame, or one field as a picture of its own.
+struct Field {
+    Picture src, dst;
+    FieldGroup group[group_count];
+    float up_weights[2];    // of the chroma row above for a unit's first row, and of the one below for its second
+    float down_weights[4];  // of the row above a unit, its own two, and the row below
+    float alpha_weights[4]; // the same for bringing alpha down to the source's chroma grid
+    int place_top, place_bottom, chroma_place_bottom;
+};
+
+struct Params {
+    const u8 *tables;
+    Transform first; // before resampling, for premultiplying or linearising
+    Transform main;
+    Transform last;
+    Light light;
+    float black_level, site_gain[4], site_limit; // Bayer, in site units
+    float alpha_weights[3];                      // of the column left of a chroma block, and its own two
+    float float_gain[3], float_offset[3];
+    float output_code; // as a fraction of the largest
+    float fill[4];
+    int place_left, place_right;
+    Field field[2];
+    StandIns stand_ins[2]; // for colour and for alpha
+};
+
+} // namespace pixfuse::gpu

@@ -1,0 +1,126 @@
+// The stages in linear light, and the curves that lead there and back.
+#pragma once
+
+#include "cuda/stages/curve.hpp"
+#include "cuda/stages/pixel.hpp"
+
+namespace pixfuse::gpu {
+
+// For weights that sum to one. Several of these on one pixel share their differences, and grey stays exact.
+DEVICE float weighted_mean(const float *weights, const Pixel &pixel)
+{
+    return fma(weights[2], pixel.c[2] - pixel.c[1], fma(weights[0], pixel.c[0] - pixel.c[1], pixel.c[1]));
+}
+
+// BT.2020's luminance (table 4).
+constexpr float luminance_red = 0.2627F;
+constexpr float luminance_green = 0.6780F;
+constexpr float luminance_blue = 0.0593F;
+
+DEVICE float bt2020_luminance(const Pixel &pixel)
+{
+    const float weights[3] = {luminance_red, luminance_green, luminance_blue};
+    return dot(weights, pixel);
+}
+
+DEVICE void from_constant_luminance(Pixel &pixel, const Params &p)
+{
+    const float luma = pixel.c[0];
+    const float blue = saturate(fma(pixel.c[1], pixel.c[1] < 0 ? blue_below : blue_above, luma));
+    const float red = saturate(fma(pixel.c[2], pixel.c[2] < 0 ? red_below : red_above, luma));
+    Pixel light{{luma, blue, red, 0}};
+    apply(light, [&](float x) { return evaluate_unscaled(p.light.from_camera, x); });
+    const float weights[3] = {1 / luminance_green, -luminance_blue / luminance_green, -luminance_red / luminance_green};
+    pixel = {{red, evaluate(p.light.to_camera, dot(weights, light)), blue, pixel.c[3]}};
+}
+
+DEVICE void to_constant_luminance(Pixel &pixel, const Params &p)
+{
+    Pixel light = pixel;
+    apply(light, [&](float x) { return evaluate_unscaled(p.light.from_camera, x); });
+    const float luma = evaluate(p.light.to_camera, bt2020_luminance(light));
+    const float blue = saturate(pixel.c[2]) - luma;
+    const float red = saturate(pixel.c[0]) - luma;
+    pixel = {{luma, blue * (blue < 0 ? 1 / blue_below : 1 / blue_above),
+              red * (red < 0 ? 1 / red_below : 1 / red_above), pixel.c[3]}};
+}
+
+// Each step runs over the whole unit, so that a step that is off costs the driver one branch to drop.
+DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p, int thread)
+{
+    if (colour.from_constant_luminance)
+        each_pixel(unit, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });
+    if (colour.shared_decode)
+        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_shared(thread, x); }); });
+    else if (colour.from_extended)
+        each_pixel(unit, [&](Pixel &pixel) {
+            apply(pixel, [&](float x) { return evaluate_signed(p.light.decode, p.light.decode_negative, x); });
+        });
+    else if (colour.decode)
+        each_pixel(unit,
+                   [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_unscaled(p.light.decode, x); }); });
+    if (colour.from_hlg)
+        each_pixel(unit,
+                   [&](Pixel &pixel) { multiply(pixel, evaluate(p.light.display_gain, bt2020_luminance(pixel))); });
+}
+
+// Most units lie wholly inside, and their sign bits say so. The reader lets no NaN get here.
+DEVICE bool leaves_gamut(Unit &unit)
+{
+    u32 signs = 0;
+    each_pixel(unit, [&](Pixel &pixel) {
+        UNROLL
+        for (int c = 0; c < 3; c++)
+            signs |= as_bits(pixel.c[c]);
+    });
+    return int(signs) < 0;
+}
+
+// The roundings upwards give a colour inside a gain of exactly 1, and leave the lowest channel of one outside no trace
+// of light for the encoding to magnify. Black makes a NaN, which saturates to 0.
+DEVICE void bring_into_gamut(Pixel &pixel, const Params &p)
+{
+    const float lowest = min(min(pixel.c[0], pixel.c[1]), min(pixel.c[2], 0.0F));
+    const float luminance = saturate(dot(p.light.luminance, pixel));
+    const float gain = saturate(multiply_up(luminance, reciprocal(fma(lowest, -luminance_scale, luminance))));
+    const float grey = -multiply_up(lowest, gain);
+    apply(pixel, [&](float x) { return fma(x, gain, grey); });
+}
+
+DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
+{
+    if (colour.primaries)
+        each_pixel(unit, [&](Pixel &pixel) {
+            const Pixel in = pixel;
+            UNROLL
+            for (int c = 0; c < 3; c++)
+                pixel.c[c] = weighted_mean(p.light.primaries[c], in);
+        });
+    if (colour.gamut && leaves_gamut(unit))
+        each_pixel(unit, [&](Pixel &pixel) { bring_into_gamut(pixel, p); });
+    if (colour.tone)
+        each_pixel(unit, [&](Pixel &pixel) {
+            const float brightest = max(max(pixel.c[0], pixel.c[1]), max(pixel.c[2], p.light.tone_floor));
+            multiply(pixel, evaluate(p.light.tone_gain, brightest));
+        });
+    if (colour.to_hlg)
+        each_pixel(unit, [&](Pixel &pixel) {
+            pixel = {{max(pixel.c[0], 0.0F), max(pixel.c[1], 0.0F), max(pixel.c[2], 0.0F), pixel.c[3]}};
+            multiply(pixel, evaluate(p.light.scene_gain, bt2020_luminance(pixel)));
+        });
+    if (colour.coarse)
+        each_pixel(unit,
+                   [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_coarse(p.light.encode, x); }); });
+    else if (colour.to_extended)
+        each_pixel(unit, [&](Pixel &pixel) {
+            apply(pixel, [&](float x) { return evaluate_signed(p.light.encode, p.light.encode_negative, x); });
+        });
+    else if (colour.encode)
+        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate(p.light.encode, x); }); });
+    if (colour.to_log)
+        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [](float x) { return saturate(x); }); });
+    if (colour.to_constant_luminance)
+        each_pixel(unit, [&](Pixel &pixel) { to_constant_luminance(pixel, p); });
+}
+
+} // namespace pixfuse::gpu

@@ -1,0 +1,235 @@
+#include "convert.h"
+
+#include <string.h>
+
+#include "../common/compat.h"
+#include "../cursor/metadata.h"
+#include "../hooks/sw_format.h"
+
+#include "libavutil/pixdesc.h"
+
+int ff_convert_init(AVFilterContext *ctx)
+{
+    Convert *s = ctx->priv;
+
+    for (int i = 0; i < CROP_COUNT; i++) {
+        const int ret = s->options.crop[i] ? ff_convert_parse_crop(ctx, i, s->options.crop[i], &s->crop[i]) : 0;
+        if (ret < 0)
+            return ret;
+    }
+    s->spare = av_frame_alloc();
+    return s->spare ? 0 : AVERROR(ENOMEM);
+}
+
+void ff_convert_uninit(AVFilterContext *ctx)
+{
+    Convert *s = ctx->priv;
+
+    /* The pool keeps the CUDA context alive, so it goes last. */
+    pixfuse_plan_destroy(s->plan);
+    pixfuse_context_destroy(s->context);
+    av_frame_free(&s->spare);
+    av_buffer_unref(&s->pool);
+    for (int i = 0; i < CROP_COUNT; i++)
+        av_expr_free(s->crop[i]);
+}
+
+static int decide(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, Conversion *conversion)
+{
+    const Convert *s = ctx->priv;
+    int ret;
+
+    *conversion = (Conversion){.config = s->options.config};
+    if ((ret = ff_convert_describe(ctx, source, format, conversion)) < 0 ||
+        (ret = ff_convert_place(ctx, source, conversion)) < 0 ||
+        (ret = ff_convert_resolve(ctx, source, conversion)) < 0)
+        return ret;
+    conversion->keeps_samples = s->options.passthrough && pixfuse_config_is_identity(&conversion->config);
+    return 0;
+}
+
+/* A link knows no transfer, primaries or siting, so this only tries a conversion out. Frames decide the real one. */
+static int config_output(AVFilterLink *outlink)
+{
+    AVFilterContext *ctx = outlink->src;
+    const AVFilterLink *inlink = ctx->inputs[0];
+    Convert *s = ctx->priv;
+    AVBufferRef *input_pool = ff_pixfuse_input_pool(ctx), *pool = NULL;
+    Conversion trial;
+    int ret;
+
+    if (!input_pool)
+        return AVERROR(EINVAL);
+
+    Source source = {
+        .format = ff_pixfuse_frames(input_pool)->sw_format,
+        .interlaced = s->options.interl > 0,
+        .tags = {{inlink->colorspace, inlink->color_range, AVCHROMA_LOC_UNSPECIFIED, AVCOL_TRC_UNSPECIFIED,
+                  AVCOL_PRI_UNSPECIFIED}},
+    };
+    const enum AVPixelFormat format = ff_converter_output_format(ctx, source.format);
+    if (!s->pool) {
+        s->negotiated_matrix = outlink->colorspace;
+        s->negotiated_range = outlink->color_range;
+    }
+    if ((ret = ff_convert_link_geometry(ctx, &source)) < 0 || (ret = ff_convert_size_link(ctx, &source, format)) < 0 ||
+        (ret = decide(ctx, &source, format, &trial)) < 0)
+        return ret;
+
+    outlink->sample_aspect_ratio = trial.sar;
+    ff_convert_tag_link(outlink, &trial, 0);
+    ff_convert_prune_link(&s->options, &trial, outlink);
+
+    /* A link has one pool. Where frames may be passed on that is the input's, and it serves the others too. */
+    const int shares_pool = trial.keeps_samples && format == source.format &&
+                            ff_pixfuse_pool_serves(input_pool, outlink->w, outlink->h, s->spare);
+    if (shares_pool)
+        ret = av_buffer_replace(&pool, input_pool);
+    else
+        ret = ff_pixfuse_pool_create(ctx, input_pool, format, outlink->w, outlink->h, &pool);
+    if (ret < 0)
+        return ret;
+    av_buffer_unref(&s->pool);
+    s->pool = pool;
+    s->source.width = 0;
+
+    av_log(ctx, AV_LOG_VERBOSE, "w:%d h:%d fmt:%s -> w:%d h:%d fmt:%s%s\n", inlink->w, inlink->h,
+           av_get_pix_fmt_name(source.format), outlink->w, outlink->h, av_get_pix_fmt_name(format),
+           shares_pool ? " (passthrough where a frame needs no change)" : "");
+    return av_buffer_replace(&ff_filter_link(outlink)->hw_frames_ctx, pool);
+}
+
+const AVFilterPad ff_convert_outputs[1] = {
+    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_output}};
+
+static int only_crop_differs(const Source *a, const Source *b)
+{
+    const size_t skip = sizeof(a->crop);
+    return !memcmp((const char *)a + skip, (const char *)b + skip, sizeof(*a) - skip);
+}
+
+/* Makes `s->conversion` suit the frame. */
+static int follow(AVFilterContext *ctx, const AVFrame *frame)
+{
+    Convert *s = ctx->priv;
+    int ret = ff_pixfuse_check_frame(ctx, frame, s->pool);
+    if (ret < 0)
+        return ret;
+
+    Source source = {
+        .format = ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format,
+        .interlaced = s->options.interl < 0 ? !!(frame->flags & AV_FRAME_FLAG_INTERLACED) : s->options.interl,
+        .unasked_fields = !s->options.interl_is_given && frame->flags & AV_FRAME_FLAG_INTERLACED,
+        .premultiplied = compat_alpha_mode(frame) == AVALPHA_MODE_PREMULTIPLIED,
+        .tags = ff_pixfuse_get_tags(frame),
+    };
+    ff_convert_read_side_data(&s->options, frame, &source);
+    if ((ret = ff_convert_frame_geometry(ctx, frame, &source)) < 0)
+        return ret;
+
+    const int same_but_crop = only_crop_differs(&source, &s->source);
+    int same = same_but_crop;
+    for (int i = 0; i < CROP_COUNT; i++)
+        same = same && source.crop[i] == s->source.crop[i];
+    if (same)
+        return 0;
+
+    s->plan_is_current = 0;
+    s->plan_log_level = same_but_crop ? AV_LOG_DEBUG : AV_LOG_VERBOSE;
+    s->source.width = 0;
+    if ((ret = decide(ctx, &source, ff_pixfuse_frames(s->pool)->sw_format, &s->conversion)) < 0)
+        return ret;
+    s->source = source;
+    ff_convert_warn(ctx, &source, &s->conversion);
+    /* The link follows, as that of scale does. FFmpeg 7.1 stamps its SAR on every frame. */
+    ctx->outputs[0]->sample_aspect_ratio = s->conversion.sar;
+    ff_convert_tag_link(ctx->outputs[0], &s->conversion, 1);
+    return 0;
+}
+
+static int is_aligned(const pixfuse_planes *planes)
+{
+    uintptr_t bits = 0;
+    for (int i = 0; i < 4 && planes->data[i]; i++)
+        bits |= (uintptr_t)planes->data[i] | (uintptr_t)planes->pitch[i];
+    return bits % 16 == 0;
+}
+
+static int update_plan(AVFilterContext *ctx, int aligned)
+{
+    Convert *s = ctx->priv;
+    pixfuse_config *config = &s->conversion.config;
+    pixfuse_error error;
+
+    if (s->plan_is_current && (aligned || !config->aligned))
+        return 0;
+    s->plan_is_current = 0;
+    config->aligned = aligned;
+
+    const int ret = s->context ? 0 : ff_pixfuse_context_create(ctx, s->pool, &s->context);
+    if (ret < 0)
+        return ret;
+    if (s->plan ? pixfuse_plan_update(s->plan, config, ff_pixfuse_stream(s->pool), &error)
+                : pixfuse_plan_create(s->context, config, &s->plan, &error))
+        return ff_pixfuse_error(ctx, &error);
+
+    av_log(ctx, s->plan_log_level, "%s\n", pixfuse_plan_describe(s->plan));
+    s->plan_is_current = 1;
+    return 0;
+}
+
+/* Gives `frame` the converted picture in place of its own, which it lets go at once: the stream keeps the order. */
+static int replace_picture(AVFilterContext *ctx, AVFrame *frame)
+{
+    Convert *s = ctx->priv;
+    pixfuse_error error;
+    int ret = ff_pixfuse_pool_get(ctx, s->pool, s->spare);
+
+    if (ret >= 0) {
+        const pixfuse_planes src = ff_pixfuse_planes(frame), dst = ff_pixfuse_planes(s->spare);
+        ret = update_plan(ctx, is_aligned(&src) && is_aligned(&dst));
+        if (ret >= 0 && pixfuse_plan_run(s->plan, &src, &dst, ff_pixfuse_stream(s->pool), &error))
+            ret = ff_pixfuse_error(ctx, &error);
+    }
+    if (ret >= 0) {
+        ff_pixfuse_swap_pictures(frame, s->spare);
+        frame->width = s->conversion.config.dst.width;
+        frame->height = s->conversion.config.dst.height;
+        if (!s->source.keeps_crop_fields)
+            frame->crop_left = frame->crop_right = frame->crop_top = frame->crop_bottom = 0;
+    }
+    av_frame_unref(s->spare);
+    return ret;
+}
+
+static int convert(AVFilterContext *ctx, AVFrame *frame)
+{
+    const Convert *s = ctx->priv;
+    const Conversion *conversion = &s->conversion;
+    int ret = follow(ctx, frame);
+
+    if (ret >= 0 && (!conversion->keeps_samples || frame->hw_frames_ctx->data != s->pool->data))
+        ret = replace_picture(ctx, frame);
+    if (ret < 0)
+        return ret;
+
+    ff_pixfuse_set_tags(frame, &conversion->tags);
+    frame->sample_aspect_ratio = conversion->sar;
+    if (!conversion->keeps_alpha)
+        compat_set_alpha_mode(frame, AVALPHA_MODE_UNSPECIFIED);
+    ff_convert_prune_frame(&s->options, conversion, frame);
+
+    return conversion->keeps_geometry
+               ? 0
+               : ff_cursor_metadata_transform(&frame->metadata, &conversion->config, conversion->transform);
+}
+
+int ff_convert_filter_frame(AVFilterLink *inlink, AVFrame *frame)
+{
+    const int ret = convert(inlink->dst, frame);
+    if (ret < 0) {
+        av_frame_free(&frame);
+        return ret;
+    }
+    return ff_filter_frame(inlink->dst->outputs[0], frame);
+}

@@ -1,0 +1,153 @@
+/* The filter behind scale_cuda and tonemap_cuda, which differ only in their options. */
+#ifndef PIXFUSE_FILTERS_CONVERT_H
+#define PIXFUSE_FILTERS_CONVERT_H
+
+#include "../common/convert_options.h"
+
+#include "libavfilter/filters.h"
+#include "libavutil/eval.h"
+
+/* The rows that both option tables have for the curves. */
+// clang-format off
+#define TONEMAP_VALUES \
+    VALUE("bt2390", "BT.2390's roll-off, which leaves midtones alone", PIXFUSE_TONEMAP_BT2390, "tonemap"), \
+    VALUE("hable", "filmic: darker, with more highlight detail", PIXFUSE_TONEMAP_HABLE, "tonemap"), \
+    VALUE("mobius", "unchanged up to 0.3 of white, then compressed", PIXFUSE_TONEMAP_MOBIUS, "tonemap"), \
+    VALUE("reinhard", "compressed throughout", PIXFUSE_TONEMAP_REINHARD, "tonemap"), \
+    VALUE("clip", "unchanged up to white, then cut off", PIXFUSE_TONEMAP_CLIP, "tonemap")
+// clang-format on
+
+/* The part of a frame that its crop fields leave, and the moment. */
+typedef struct Visible {
+    int x, y, w, h;
+    AVRational sar;
+    enum AVPixelFormat format;
+    double n, t;
+} Visible;
+
+/* Everything about an input frame that its conversion depends on. It has no padding, so that memcmp compares it. */
+typedef struct Source {
+    double crop[CROP_COUNT]; /* within the whole frame */
+    double peak;             /* nits; 0 if unknown */
+    double implausible_peak; /* one that the frame states and that is ignored, or NaN */
+    int format, width, height;
+    AVRational sar;
+    int rotate, hflip, vflip;
+    int crop_moves;
+    int keeps_crop_fields; /* the whole frame is converted, and they stay on it */
+    int interlaced;        /* resample the fields apart */
+    int unasked_fields;    /* flagged as interlaced, and no option says what to do about it */
+    int premultiplied, dolby_vision_5;
+    Tags tags;
+    int unused;
+} Source;
+
+/* What becomes of such a frame. */
+typedef struct Conversion {
+    pixfuse_config config;
+    double transform[6];
+    enum AVPixelFormat src_format, dst_format; /* planar RGB where YUV frames hold that */
+    Tags in, wanted;                           /* how the input is read, and what is asked of the output */
+    Tags tags;                                 /* of the output */
+    int ignores_gbr_tag;
+    AVRational sar;
+    int keeps_samples;  /* the frame may be passed on */
+    int keeps_geometry; /* every pixel stays in its place */
+    int keeps_framing;  /* the picture is not cropped, padded or turned */
+    int keeps_coding;   /* matrix and range */
+    int keeps_light;    /* transfer and primaries */
+    int keeps_alpha;
+    int pads; /* with the fill colour */
+} Conversion;
+
+/* The matters that a filter warns of. */
+typedef enum Doubt {
+    DOUBT_MATRIX,
+    DOUBT_LINK_MATRIX,
+    DOUBT_HDR,
+    DOUBT_TRANSFER,
+    DOUBT_PEAK,
+    DOUBT_DOLBY_VISION,
+    DOUBT_FIELDS,
+    DOUBT_LATE_ROTATION,
+    DOUBT_FLOAT_OUTPUT,
+    DOUBT_FLOAT_INPUT,
+    DOUBT_BAYER,
+    DOUBT_COUNT
+} Doubt;
+
+#define WARN_ONCE(ctx, doubt, ...)                                                                                     \
+    av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &((Convert *)(ctx)->priv)->warned[doubt], __VA_ARGS__)
+
+/* The start of both filters' private data. */
+typedef struct Convert {
+    const AVClass *class;
+    ConvertOptions options;
+
+    AVExpr *crop[CROP_COUNT];
+    AVBufferRef *pool; /* of the output link; the input's own if frames may be passed on */
+    AVFrame *spare;    /* empty between frames */
+    pixfuse_context *context;
+    pixfuse_plan *plan;
+
+    Visible visible; /* of the last frame, or of the link */
+    Source source;   /* of the last frame; its width is 0 when `conversion` is not valid */
+    Conversion conversion;
+    int plan_is_current;
+    int plan_log_level;
+    int crop_has_moved;
+    const int32_t *link_matrix; /* stands in for a frame's display matrix; may be NULL */
+    int link_is_turned;
+    int link_is_whole; /* nothing has announced crop fields, and the options ask for no other size or window */
+    int negotiated_matrix, negotiated_range; /* of the output link, whose own fields follow the frames */
+    int warned[DOUBT_COUNT];
+} Convert;
+
+/* ---- convert.c: the filter's life ---- */
+
+int ff_convert_init(AVFilterContext *ctx);
+void ff_convert_uninit(AVFilterContext *ctx);
+int ff_convert_filter_frame(AVFilterLink *inlink, AVFrame *frame);
+extern const AVFilterPad ff_convert_outputs[1];
+
+/* ---- convert_color.c: formats and tags ---- */
+
+/* Any input; the output link carries `matrix` and `range` where they are set. */
+int ff_convert_negotiate(const AVFilterContext *ctx, AVFilterFormatsConfig *in, AVFilterFormatsConfig *out, int matrix,
+                         int range);
+/* Whether a player would choose this YUV picture's matrix by its size, and whether it would choose BT.709. */
+int ff_convert_matrix_is_open(const Source *source, const Tags *in);
+int ff_convert_is_hd(const Source *source);
+/* Fills in the formats, the tags that go in, and `src` and `dst` of the configuration, or refuses a format. */
+int ff_convert_describe(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, Conversion *conversion);
+/* Refuses tags that the configuration acts on and has no formula for. Then resolves it, and tags the output. */
+int ff_convert_resolve(AVFilterContext *ctx, const Source *source, Conversion *conversion);
+/* Tells later filters the tags that RGB gets when it becomes YUV, which negotiation could not know. */
+void ff_convert_tag_link(AVFilterLink *outlink, const Conversion *conversion, int from_frame);
+
+/* ---- convert_geometry.c: size, crop, turn and aspect ---- */
+
+int ff_convert_parse_crop(AVFilterContext *ctx, int which, const char *text, AVExpr **expression);
+/* Each fills in the size, crop, turn and SAR of `source`. */
+int ff_convert_link_geometry(AVFilterContext *ctx, Source *source);
+int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source *source);
+/* Sets the output link's size. */
+int ff_convert_size_link(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format);
+/* Fills in the geometry of a conversion whose pictures are described. */
+int ff_convert_place(AVFilterContext *ctx, const Source *source, Conversion *conversion);
+int ff_convert_command(AVFilterContext *ctx, const char *command, const char *argument, char *reply, int reply_size,
+                       int flags);
+
+/* ---- convert_warn.c ---- */
+
+void ff_convert_warn(AVFilterContext *ctx, const Source *source, const Conversion *conversion);
+
+/* ---- convert_side_data.c ---- */
+
+/* Fills in the peaks and the Dolby Vision profile of a `source` that has its tags. */
+void ff_convert_read_side_data(const ConvertOptions *options, const AVFrame *frame, Source *source);
+/* Each removes what the conversion has made untrue. */
+void ff_convert_prune_frame(const ConvertOptions *options, const Conversion *conversion, AVFrame *frame);
+void ff_convert_prune_link(const ConvertOptions *options, const Conversion *conversion, AVFilterLink *link);
+
+#endif
