@@ -1,5 +1,7 @@
 #include "reference.hpp"
 
+#include "tests/reference/job.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -74,8 +76,12 @@ CursorBlend::CursorBlend(const pixfuse_desc &description, const pixfuse_planes &
         const double chroma = desc.matrix == PIXFUSE_MATRIX_YCGCO ? 219 : 224;
         span = {219 * unit, chroma * unit, chroma * unit};
     }
+    // Missing tags are read as docs/pixels.md says.
+    const bool bt2100 = is_hdr(desc.transfer) || desc.primaries == PIXFUSE_PRIMARIES_BT2020;
+    if (!desc.primaries)
+        desc.primaries = bt2100 ? PIXFUSE_PRIMARIES_BT2020 : PIXFUSE_PRIMARIES_BT709;
     if (!desc.matrix || (desc.matrix == PIXFUSE_MATRIX_RGB && !holds_gbr(format, desc)))
-        desc.matrix = PIXFUSE_MATRIX_BT601;
+        desc.matrix = bt2100 ? PIXFUSE_MATRIX_BT2020_NCL : PIXFUSE_MATRIX_BT601;
     if (std::ranges::count(state.transform, 0.0) == 4)
         state.transform[0] = state.transform[3] = 1;
     white = to_picture({1, 1, 1})[0];
@@ -90,14 +96,12 @@ CursorBlend::CursorBlend(const pixfuse_desc &description, const pixfuse_planes &
 
 Colour CursorBlend::to_picture(Colour srgb) const
 {
-    const bool hdr = desc.transfer == PIXFUSE_TRANSFER_PQ || desc.transfer == PIXFUSE_TRANSFER_HLG;
+    const bool hdr = is_hdr(desc.transfer);
     const bool wide = desc.primaries == PIXFUSE_PRIMARIES_BT2020 || desc.primaries == PIXFUSE_PRIMARIES_DCI_P3 ||
                       desc.primaries == PIXFUSE_PRIMARIES_DISPLAY_P3;
     if (!hdr && !wide && desc.transfer != PIXFUSE_TRANSFER_LINEAR)
         return srgb;
-    Colour light =
-        change_primaries(PIXFUSE_PRIMARIES_BT709, desc.primaries ? desc.primaries : PIXFUSE_PRIMARIES_BT709) *
-        decode(PIXFUSE_TRANSFER_SRGB, srgb);
+    Colour light = change_primaries(PIXFUSE_PRIMARIES_BT709, desc.primaries) * decode(PIXFUSE_TRANSFER_SRGB, srgb);
     for (double &channel : light)
         channel = std::max(channel, 0.0) * (hdr && state.white > 0 ? state.white / white_nits : 1);
     return encode(desc.transfer ? desc.transfer : PIXFUSE_TRANSFER_BT1886, light);
