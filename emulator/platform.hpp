@@ -71,17 +71,17 @@ Constants load_constants()
     return constants;
 }
 
-// The GPU has one set of registers for all spans, so a second live one is a fault, and none can be copied.
-class Span {
+// The GPU has one set of registers for all rows, so a second live one is a fault, and none can be copied.
+class RowRegisters {
 public:
-    Span()
+    RowRegisters()
     {
         if (std::exchange(in_use_, true))
-            emulator::fault("two spans are live at once, and on a GPU they would share their registers");
-        words_.fill(~0U); // on the GPU a new span holds whatever the last one left
+            emulator::fault("two RowRegisters are live at once, and on a GPU they would share their registers");
+        words_.fill(~0U); // on the GPU a new row holds whatever the last one left
     }
-    Span(Span &&other) noexcept : words_(other.words_), owns_(std::exchange(other.owns_, false)) {}
-    ~Span()
+    RowRegisters(RowRegisters &&other) noexcept : words_(other.words_), owns_(std::exchange(other.owns_, false)) {}
+    ~RowRegisters()
     {
         if (owns_)
             in_use_ = false;
@@ -93,13 +93,13 @@ public:
 private:
     static inline thread_local constinit bool in_use_ = false;
 
-    std::array<u32, span_words> words_;
+    std::array<u32, row_register_count> words_;
     bool owns_ = true;
 };
 
-inline int block_x() { return emulator::block.index[0]; }
-inline int block_y() { return emulator::block.index[1]; }
-inline int block_z() { return emulator::block.index[2]; }
+inline int block_index_x() { return emulator::block.index[0]; }
+inline int block_index_y() { return emulator::block.index[1]; }
+inline int block_index_z() { return emulator::block.index[2]; }
 
 template <class Body>
 void each_thread(Body body)

@@ -25,11 +25,11 @@ Text line_at(Text text, size_t at)
     return take_until(text, '\n');
 }
 
-// Where the first SPEC_n or SPAN(...) is.
+// Where the first SPEC_n or WORD(...) is.
 size_t find_placeholder(Text text)
 {
     size_t at = text.find('S');
-    while (at != Text::npos && !text.substr(at).starts_with("SPEC_") && !text.substr(at).starts_with("SPAN("))
+    while (at != Text::npos && !text.substr(at).starts_with("SPEC_") && !text.substr(at).starts_with("WORD("))
         at = text.find('S', at + 1);
     return at;
 }
@@ -241,14 +241,14 @@ private:
     // The text starts at the instruction's first placeholder. One that was left in would reach the driver.
     void parse_placeholder(Instruction &instruction, Text text)
     {
-        if (!skip(text, "SPAN(")) {
+        if (!skip(text, "WORD(")) {
             require(instruction.op == Op::mov && instruction.in[0].kind == Operand::constant,
                     "a constant may only be the source of an integer mov with no guard", instruction.text);
             return;
         }
-        instruction.span_index = registers_.find(take_until(text, ')')).id;
-        require(instruction.span_index >= 0, "a span's index is not a register", instruction.text);
-        require(find_placeholder(text) == Text::npos, "a span shares its instruction with another placeholder",
+        instruction.row_index = registers_.find(take_until(text, ')')).id;
+        require(instruction.row_index >= 0, "the index in WORD() is not a register", instruction.text);
+        require(find_placeholder(text) == Text::npos, "WORD() shares its instruction with another placeholder",
                 instruction.text);
     }
 
@@ -256,7 +256,7 @@ private:
     {
         if (writes == Writes::anything) {
             may_write_anything(operands);
-        } else if (writes == Writes::first_operand && !operands.starts_with('[') && !operands.starts_with("SPAN(")) {
+        } else if (writes == Writes::first_operand && !operands.starts_with('[') && !operands.starts_with("WORD(")) {
             each_name(first_operand(operands), [&](Text name) { may_write(name); });
         }
     }

@@ -20,7 +20,7 @@ struct Instruction : Opcode {
     uint8_t destination_bits = 0; // as declared, if the result is worked out
     bool guard_is_negated = false;
     int target = -1;        // a branch's block
-    int span_index = -1;    // the register in SPAN(...)
+    int row_index = -1;     // the register in WORD(...)
     int first_register = 0; // of those that it may write, in Program::registers
     int written = 0;
     std::string_view text;

@@ -2,7 +2,7 @@
 //
 // The driver could fold the constants itself, but its time follows the size of the text, most of which is dead for any
 // one plan. So this follows the constants through the kernel's integer instructions and drops the blocks that cannot be
-// reached. Knowing those values, it also turns SPAN(register) into a register's name, which PTX has no way to say.
+// reached. Knowing those values, it also turns WORD(register) into a register's name, which PTX has no way to say.
 #include <algorithm>
 #include <bit>
 #include <memory_resource>
@@ -184,7 +184,7 @@ private:
                 continue;
             }
             const Value result = instruction.inputs ? evaluate(instruction, operands_[i]) : Value();
-            results_[i] = instruction.span_index < 0 ? result : read(instruction.span_index);
+            results_[i] = instruction.row_index < 0 ? result : read(instruction.row_index);
             for (int w = 0; w < instruction.written; w++)
                 assign(program_.registers[instruction.first_register + w], result);
         }
@@ -200,7 +200,7 @@ private:
     std::vector<Value> values_; // of the registers that have one writer
     std::vector<bool> varies_;
     std::vector<std::optional<State>> entries_; // empty for a block that is not reached
-    std::vector<Value> results_;                // by instruction: its result, whether it branches, or its span index
+    std::vector<Value> results_; // by instruction: its result, whether it branches, or its index in WORD()
     std::vector<Operands> operands_;
     State state_{&arena_};
     bool changed_ = true;
@@ -239,12 +239,12 @@ void Folder::write_instruction(std::string &text, int index) const
     const Instruction &instruction = program_.code[index];
     const std::string_view line = instruction.text;
     const Value &result = results_[index];
-    if (instruction.span_index >= 0) {
-        if (!result || *result < 0 || *result >= gpu::span_words)
+    if (instruction.row_index >= 0) {
+        if (!result || *result < 0 || *result >= gpu::row_register_count)
             throw Error("it cannot work out the word in `" + std::string(line) + '`');
-        const size_t span = line.find("SPAN(");
-        text.append(line.substr(0, span)).append("span").append(std::to_string(*result));
-        text.append(line.substr(line.find(')', span) + 1));
+        const size_t word = line.find("WORD(");
+        text.append(line.substr(0, word)).append("word").append(std::to_string(*result));
+        text.append(line.substr(line.find(')', word) + 1));
     } else if (!result) {
         write_with_numbers(text, index);
     } else if (instruction.op == Op::branch) {
@@ -290,7 +290,7 @@ std::string specialise(const Program &program, std::span<const int> constants)
     text += '\n';
     text.reserve(1 << 18);
     text += program.head;
-    text += ".reg .b32 span<" + std::to_string(gpu::span_words) + ">;\n";
+    text += ".reg .b32 word<" + std::to_string(gpu::row_register_count) + ">;\n";
     Folder(program, constants).write(text);
     text += program.tail;
     return text;

@@ -91,10 +91,10 @@ pixfuse_status pixfuse_config_transform(const pixfuse_config *config, double m[6
         std::fill_n(&given(m, "m"), 6, 0);
         for (const bool source_x : {true, false}) {
             const Mapping mapping = mapping_of(with_rectangles(*config), source_x);
-            const double scale = (mapping.reversed ? -mapping.place_size : mapping.place_size) / mapping.crop_size;
+            const double scale = (mapping.reversed ? -mapping.rect_size : mapping.rect_size) / mapping.crop_size;
             double *row = m + (mapping.output_is_x ? 0 : 3);
             row[source_x ? 0 : 1] = scale;
-            row[2] = mapping.place + (mapping.reversed ? mapping.place_size : 0) - mapping.crop * scale;
+            row[2] = mapping.rect + (mapping.reversed ? mapping.rect_size : 0) - mapping.crop * scale;
         }
     });
 }

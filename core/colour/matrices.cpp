@@ -32,7 +32,7 @@ Vec3 Affine::operator()(const Vec3 &in) const
 Affine Affine::inverse() const
 {
     const auto cofactor = [&](int row, int column) {
-        const auto at = [&](int down, int across) { return m[(row + down) % 3][(column + across) % 3]; };
+        const auto at = [&](int dy, int dx) { return m[(row + dy) % 3][(column + dx) % 3]; };
         return at(1, 1) * at(2, 2) - at(1, 2) * at(2, 1);
     };
     const double determinant = m[0][0] * cofactor(0, 0) + m[0][1] * cofactor(0, 1) + m[0][2] * cofactor(0, 2);

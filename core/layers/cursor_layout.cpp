@@ -178,11 +178,11 @@ gpu::CursorParams place_cursor(const Format &format, const pixfuse_desc &desc, c
     constexpr int side = gpu::cursor_tile_side;
     const int left = std::max(covered.left - format.sub_x, 0) & ~1;
     const int top = std::max(covered.top - format.sub_y, 0) & ~1;
-    const int across = ceil_div(std::min(covered.right + format.sub_x, desc.width) - left, side);
+    const int columns = ceil_div(std::min(covered.right + format.sub_x, desc.width) - left, side);
     const int down = ceil_div(std::min(covered.bottom + format.sub_y, desc.height) - top, side);
-    params.tiles = {left, top, left + across * side, top + down * side};
-    params.tiles_across = across;
-    params.tile_count = across * down;
+    params.tiles = {left, top, left + columns * side, top + down * side};
+    params.tile_columns = columns;
+    params.tile_count = columns * down;
     return params;
 }
 

@@ -45,7 +45,7 @@ Conversion::Conversion(const pixfuse_config &given)
     // A crop that may move between pixels must not change kernels when it does.
     const bool between_pixels = c.crop_moves || c.crop_x != std::floor(c.crop_x) || c.crop_y != std::floor(c.crop_y);
     resampled = c.interp != PIXFUSE_INTERP_NEAREST && (!keeps_size || between_pixels);
-    fills = c.place_w != c.dst.width || c.place_h != c.dst.height;
+    has_border = c.place_w != c.dst.width || c.place_h != c.dst.height;
     changes_light = c.src.transfer != c.dst.transfer || c.src.primaries != c.dst.primaries;
     linearises = c.linear_light && resampled;
     premultiplies = src.has_alpha() && dst.has_alpha() && !c.premultiplied && resampled;
@@ -63,7 +63,7 @@ bool Conversion::is_pointwise() const
 {
     const pixfuse_config &c = config;
     const int mosaic = src.model == Model::bayer;
-    if (!keeps_size || c.crop_moves || fills || transposed || mapping_of(c, true).reversed ||
+    if (!keeps_size || c.crop_moves || has_border || transposed || mapping_of(c, true).reversed ||
         mapping_of(c, false).reversed)
         return false;
     if (std::fmod(c.crop_x, 1 << (src.sub_x + mosaic)) != 0 ||
@@ -112,7 +112,7 @@ std::string Conversion::describe() const
     add(c.vflip, "vflip");
     add(changes_light && c.peak > 0, printed("peak %g nits, tonemap %s", c.peak, name_of(c.tonemap)));
     add(c.depth, c.depth == PIXFUSE_DEPTH_PACK ? "pack depth" : "unpack depth");
-    add(fills, printed("place %dx%d at %d,%d", c.place_w, c.place_h, c.place_x, c.place_y));
+    add(has_border, printed("place %dx%d at %d,%d", c.place_w, c.place_h, c.place_x, c.place_y));
     add(c.dither == PIXFUSE_DITHER_ORDERED, "dither");
     return text;
 }

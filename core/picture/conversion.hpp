@@ -15,10 +15,10 @@ struct Conversion {
     const Format &src;
     const Format &dst;
 
-    bool transposed;    // by a quarter turn
-    bool keeps_size;    // the crop is as large as the place
+    bool transposed;    // by a rotation of 90 or 270 degrees
+    bool keeps_size;    // the crop is as large as the destination rectangle
     bool resampled;     // and if it is not, each output pixel has one source pixel
-    bool fills;         // the place leaves some of the output uncovered
+    bool has_border;    // that rectangle leaves some of the output uncovered
     bool changes_light; // transfer or primaries
     bool linearises;    // before resampling
     bool premultiplies; // while resampling

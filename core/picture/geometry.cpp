@@ -10,11 +10,11 @@ namespace pixfuse {
 namespace {
 
 // Centres about `wanted` pixels, in whole blocks.
-void centre(int &place, int &place_size, int size, double wanted, int size_block, int place_block, int least)
+void centre(int &rect, int &rect_size, int size, double wanted, int size_block, int rect_block, int least)
 {
     const int blocks = int(std::lround(std::min(wanted, double(size)) / size_block));
-    place_size = wanted > size - 0.5 ? size : std::min(std::max({blocks * size_block, size_block, least}), size);
-    place = (size - place_size) / 2 / place_block * place_block;
+    rect_size = wanted > size - 0.5 ? size : std::min(std::max({blocks * size_block, size_block, least}), size);
+    rect = (size - rect_size) / 2 / rect_block * rect_block;
 }
 
 void shrink(double &crop, double &crop_size, double fraction)
@@ -41,9 +41,9 @@ void fit(pixfuse_config &c, pixfuse_fit mode, double sample_aspect)
     PIXFUSE_REQUIRE(mode >= PIXFUSE_FIT_FILL && mode <= PIXFUSE_FIT_COVER, "fit is %d; it must be 0 to 2", int(mode));
     PIXFUSE_REQUIRE(sample_aspect >= 1e-6 && sample_aspect <= 1e6,
                     "sample_aspect is %g; it must be positive, and 1 for square pixels", sample_aspect);
-    const bool turned = c.rotate % 180;
+    const bool rotated = c.rotate % 180;
     const double upright = c.crop_w * sample_aspect / c.crop_h;
-    const double aspect = turned ? 1 / upright : upright;
+    const double aspect = rotated ? 1 / upright : upright;
 
     if (mode == PIXFUSE_FIT_CONTAIN) {
         const Format &dst = format_of(c.dst.format);
@@ -54,7 +54,7 @@ void fit(pixfuse_config &c, pixfuse_fit mode, double sample_aspect)
     } else if (mode == PIXFUSE_FIT_COVER) {
         const double too_wide = aspect * c.place_h / c.place_w;
         const double kept = std::min(too_wide, 1 / too_wide);
-        if ((too_wide > 1) != turned)
+        if ((too_wide > 1) != rotated)
             shrink(c.crop_x, c.crop_w, kept);
         else
             shrink(c.crop_y, c.crop_h, kept);

@@ -8,15 +8,15 @@ namespace pixfuse {
 // One source axis, and the output axis that runs along it.
 struct Mapping {
     double crop, crop_size;
-    int place, place_size;
+    int rect, rect_size;
     int output_size;
     bool reversed;
     bool output_is_x;
 
-    double scale() const { return crop_size / place_size; }
+    double scale() const { return crop_size / rect_size; }
     double to_source(double position) const
     {
-        return crop + (reversed ? place + place_size - position : position - place) * crop_size / place_size;
+        return crop + (reversed ? rect + rect_size - position : position - rect) * crop_size / rect_size;
     }
 };
 

@@ -43,12 +43,12 @@ void check_geometry(const pixfuse_config &given, const Format &dst)
                     "the crop of %gx%g at %g,%g is empty or not inside the %dx%d source", c.crop_w, c.crop_h, c.crop_x,
                     c.crop_y, c.src.width, c.src.height);
 
-    const auto place_fits = [](int from, int size, int limit, int shift) {
+    const auto rect_fits = [](int from, int size, int limit, int shift) {
         return size >= 1 && size <= limit - from && from % (1 << shift) == 0 &&
                (from + size == limit || size % (1 << shift) == 0);
     };
-    PIXFUSE_REQUIRE(place_fits(c.place_x, c.place_w, c.dst.width, dst.sub_x) &&
-                        place_fits(c.place_y, c.place_h, c.dst.height, dst.sub_y),
+    PIXFUSE_REQUIRE(rect_fits(c.place_x, c.place_w, c.dst.width, dst.sub_x) &&
+                        rect_fits(c.place_y, c.place_h, c.dst.height, dst.sub_y),
                     "the place of %dx%d at %d,%d must lie inside the %dx%d output, in whole %dx%d blocks of %s",
                     c.place_w, c.place_h, c.place_x, c.place_y, c.dst.width, c.dst.height, 1 << dst.sub_x,
                     1 << dst.sub_y, dst.name);

@@ -1,4 +1,4 @@
-// Plans the linear colour stages, and the fill colour.
+// Plans the linear colour stages, and the border's colour.
 #include <algorithm>
 #include <cmath>
 
@@ -72,7 +72,7 @@ gpu::Transform transform_of(const Affine &affine, double alpha_gain)
     return transform;
 }
 
-Vec3 fill_signal(const pixfuse_config &c)
+Vec3 border_signal(const pixfuse_config &c)
 {
     Vec3 rgb{c.fill_rgb[0], c.fill_rgb[1], c.fill_rgb[2]};
     if (!takes_srgb_values(c.dst.transfer, c.dst.primaries)) {
@@ -86,35 +86,36 @@ Vec3 fill_signal(const pixfuse_config &c)
 }
 
 // The rule is in docs/pixels.md, "Infinities and NaN".
-void plan_stand_ins(Blueprint &blueprint, const Conversion &conversion)
+void plan_substitutes(LaunchPlan &launch, const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
     const bool through_curves = conversion.changes_light || conversion.linearises;
     const bool limited = !conversion.dst.is(Format::floating) || c.clamp || (through_curves && is_bounded(c.dst));
     if (!conversion.src.is(Format::floating) || c.depth || !(limited || through_curves))
         return;
-    const auto stand_ins = [&](double black, double white, double bright) {
+    const auto substitutes = [&](double black, double white, double bright) {
         const double span = white - black;
         const double limit = limited ? std::fabs(black) + brightest_light * std::fabs(span) : INFINITY;
-        return gpu::StandIns{float(limit), span > 0 ? 1.0F : -1.0F, float(black + bright * span), float(black)};
+        return gpu::Substitutes{float(limit), span > 0 ? 1.0F : -1.0F, float(black + bright * span), float(black)};
     };
     // Linear light runs on past white, and an infinity must not come out darker than the highlights round it.
     const bool is_light = through_curves && c.src.transfer == PIXFUSE_TRANSFER_LINEAR;
-    blueprint.constants.reader.stand_ins = 1;
-    blueprint.params.stand_ins[0] = stand_ins(c.src.float_black, c.src.float_white, is_light ? brightest_light : 1);
-    blueprint.params.stand_ins[1] = stand_ins(0, 1, 1);
+    launch.constants.reader.substitutes = 1;
+    launch.params.substitutes[0] = substitutes(c.src.float_black, c.src.float_white, is_light ? brightest_light : 1);
+    launch.params.substitutes[1] = substitutes(0, 1, 1);
 }
 
-// What the writer does to values, and the fill as it would leave them.
-void plan_output_values(Blueprint &blueprint, const Conversion &conversion)
+// What the writer does to values, and the border as it would leave them.
+void plan_output_values(LaunchPlan &launch, const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
-    gpu::Writer &writer = blueprint.constants.writer;
-    gpu::Params &params = blueprint.params;
+    gpu::Writer &writer = launch.constants.writer;
+    gpu::Params &params = launch.params;
     const bool floating = conversion.dst.is(Format::floating);
     const double alpha = conversion.dst.has_alpha() ? 1 - c.fill_transparency : 1;
     const double coverage = c.premultiplied ? alpha : 1;
-    const Vec3 fill = (encode_output(conversion) * Affine::diagonal({coverage, coverage, coverage}))(fill_signal(c));
+    const Vec3 border =
+        (encode_output(conversion) * Affine::diagonal({coverage, coverage, coverage}))(border_signal(c));
 
     for (int i = 0; i < 3; i++) {
         const double gain = floating ? (double(c.dst.float_white) - c.dst.float_black) / c.std[i] : 1;
@@ -122,11 +123,11 @@ void plan_output_values(Blueprint &blueprint, const Conversion &conversion)
         writer.rescale |= (gain != 1 || offset != 0) && !conversion.keeps_floats();
         params.float_gain[i] = float(gain);
         params.float_offset[i] = float(offset);
-        params.fill[i] = float((floating && !c.clamp ? fill[i] : std::clamp(fill[i], 0.0, 1.0)) * gain + offset);
+        params.border[i] = float((floating && !c.clamp ? border[i] : std::clamp(border[i], 0.0, 1.0)) * gain + offset);
         if (c.depth) // of zero, whose V is tri(384)
-            params.fill[i] = i == 2 ? 127 / 255.0F : 0;
+            params.border[i] = i == 2 ? 127 / 255.0F : 0;
     }
-    params.fill[alpha_channel] = float(alpha);
+    params.border[alpha_channel] = float(alpha);
     params.output_code = float(1 / largest_code(conversion.dst));
     writer.clamp = floating && c.clamp;
     const bool moves_bits = conversion.keeps_floats() && conversion.is_pointwise() && conversion.src.depth() == 32;
@@ -137,10 +138,10 @@ void plan_output_values(Blueprint &blueprint, const Conversion &conversion)
 
 Affine linear_colour(const Conversion &conversion) { return after_decoding(conversion) * decode_source(conversion); }
 
-void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units)
+void plan_colour(LaunchPlan &launch, const Conversion &conversion, const std::array<double, 4> &units)
 {
-    gpu::Colour &k = blueprint.constants.colour;
-    gpu::Params &params = blueprint.params;
+    gpu::Colour &k = launch.constants.colour;
+    gpu::Params &params = launch.params;
     for (int channel = 0; channel < 4; channel++)
         k.inputs |= (conversion.reads(channel) || (channel < 3 && conversion.reads_pixels())) << channel;
     k.premultiply = conversion.premultiplies;
@@ -160,13 +161,13 @@ void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::
                                k.premultiply ? 1 : alpha_gain);
 
     if (needs_light(conversion)) {
-        plan_light(blueprint, conversion);
+        plan_light(launch, conversion);
         k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(conversion.dst);
         params.last = transform_of(encode_output(conversion) * rgb_to_yuv(conversion.config.dst.matrix), 1);
     }
-    plan_stand_ins(blueprint, conversion);
-    plan_output_values(blueprint, conversion);
-    if (blueprint.constants.writer.dither)
+    plan_substitutes(launch, conversion);
+    plan_output_values(launch, conversion);
+    if (launch.constants.writer.dither)
         for (float &offset : (k.light ? params.last : params.main).offset)
             offset = float(offset - gpu::dither_bias / largest_code(conversion.dst));
 }

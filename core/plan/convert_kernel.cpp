@@ -4,25 +4,25 @@
 
 namespace pixfuse {
 
-Blueprint plan_convert(const Conversion &conversion)
+LaunchPlan plan_convert(const Conversion &conversion)
 {
-    Blueprint blueprint;
-    blueprint.kernel = blueprint.module = "convert";
-    blueprint.window = read_window(conversion);
-    plan_unit_reader(blueprint, conversion);
-    plan_writer(blueprint, conversion, true);
-    plan_colour(blueprint, conversion);
+    LaunchPlan launch;
+    launch.kernel = launch.module = "convert";
+    launch.window = read_window(conversion);
+    plan_block_reader(launch, conversion);
+    plan_writer(launch, conversion, true);
+    plan_colour(launch, conversion);
 
-    const gpu::Writer &writer = blueprint.constants.writer;
-    const tuning::Tile &tile = writer.down_above || writer.down_below ? tuning::convert_with_halo_rows
-                               : blueprint.constants.reader.demosaic && !blueprint.constants.colour.light
+    const gpu::Writer &writer = launch.constants.writer;
+    const tuning::Tile &tile = writer.halo_above || writer.halo_below ? tuning::convert_with_halo_rows
+                               : launch.constants.reader.demosaic && !launch.constants.colour.light
                                    ? tuning::convert_with_demosaic
                                    : tuning::convert;
-    set_tile(blueprint, conversion, tile.across, tile.down, tile.threads);
-    blueprint.window_is_aligned = blueprint.window.x % gpu::unit_width == 0;
-    if (blueprint.constants.colour.light)
-        blueprint.most_registers = tuning::convert_registers_with_curves;
-    return blueprint;
+    set_tile(launch, conversion, tile.across, tile.down, tile.threads);
+    launch.window_is_aligned = launch.window.x % gpu::block_width == 0;
+    if (launch.constants.colour.light)
+        launch.most_registers = tuning::convert_registers_with_curves;
+    return launch;
 }
 
 } // namespace pixfuse

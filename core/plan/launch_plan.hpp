@@ -15,7 +15,7 @@ struct Window {
     int x, y, width, height;
 };
 
-struct Blueprint {
+struct LaunchPlan {
     std::string kernel; // as people read it
     std::string module;
     gpu::Constants constants{}; // without alignment; see constants_for
@@ -34,48 +34,48 @@ struct Blueprint {
 // ---- planner.cpp ----
 
 // Chooses a kernel. The choice and the output's bytes are the same for every chip; only the module differs.
-Blueprint plan_conversion(const Conversion &conversion, int compute_capability);
+LaunchPlan plan_conversion(const Conversion &conversion, int compute_capability);
 
 // ---- plan_convert.cpp, plan_tile.cpp and plan_matrix.cpp: one for each kernel ----
 
-Blueprint plan_convert(const Conversion &conversion);
-Blueprint plan_tile(const Conversion &conversion);
+LaunchPlan plan_convert(const Conversion &conversion);
+LaunchPlan plan_tile(const Conversion &conversion);
 // Nothing if the kernel cannot do the job, or cannot keep the accuracy promise.
-std::optional<Blueprint> plan_matrix(const Conversion &conversion);
+std::optional<LaunchPlan> plan_matrix(const Conversion &conversion);
 
 // ---- plan_layout.cpp: reading and writing ----
 
 // The crop, rounded outward to whole blocks.
 Window read_window(const Conversion &conversion);
-// Reads whole units, with chroma on the pixel grid if channels mix, and else on the output's chroma grid.
-void plan_unit_reader(Blueprint &blueprint, const Conversion &conversion);
+// Reads whole pixel blocks, with chroma on the pixel grid if channels mix, and else on the output's chroma grid.
+void plan_block_reader(LaunchPlan &launch, const Conversion &conversion);
 // Reads each grid's own samples.
-void plan_group_readers(Blueprint &blueprint, const Conversion &conversion);
+void plan_group_readers(LaunchPlan &launch, const Conversion &conversion);
 // `pointwise` says that chroma arrives on the source's grid where that is finer than the output's.
-void plan_writer(Blueprint &blueprint, const Conversion &conversion, bool pointwise);
-// Halves the halo to the left of a tile, where the format allows. That is for narrow tiles which read no units.
+void plan_writer(LaunchPlan &launch, const Conversion &conversion, bool pointwise);
+// Halves the halo to the left of a tile, where the format allows. That is for narrow tiles which read no pixel blocks.
 void narrow_halo(gpu::Writer &writer);
 // Sets the tile and the grid. False if the halo would leave nothing of the tile.
-bool set_tile(Blueprint &blueprint, const Conversion &conversion, int units_x, int units_y, int threads);
+bool set_tile(LaunchPlan &launch, const Conversion &conversion, int blocks_x, int blocks_y, int threads);
 // How many channels a group keeps in shared memory.
 int slots_of(const gpu::Group &group);
 int exchange_words(const gpu::Constants &constants);
 // Grows shared memory from what resampling needs to what the later stages do. A shared curve takes its start, which
 // resampling has done with by then, and the exchange follows the curve.
-void plan_finishing_memory(Blueprint &blueprint);
+void plan_finishing_memory(LaunchPlan &launch);
 
 // A tile's samples of one group along a source axis. Tile t starts at t * stride - halo.
 struct TileAxis {
-    int tiles, units, per_unit, stride, halo;
+    int tiles, units, per_block, stride, halo;
 
-    int samples() const { return units * per_unit; }
+    int samples() const { return units * per_block; }
 };
-TileAxis tile_axis(const Blueprint &blueprint, int group, bool source_x);
+TileAxis tile_axis(const LaunchPlan &launch, int group, bool source_x);
 
 // ---- plan_colour.cpp ----
 
-// `units` is what one code of each channel has become by the time that it reaches the colour stage.
-void plan_colour(Blueprint &blueprint, const Conversion &conversion, const std::array<double, 4> &units = {1, 1, 1, 1});
+// `pixel blocks` is what one code of each channel has become by the time that it reaches the colour stage.
+void plan_colour(LaunchPlan &launch, const Conversion &conversion, const std::array<double, 4> &units = {1, 1, 1, 1});
 // The linear part, from source codes to fractions of the output's largest code, or to R'G'B' if curves follow.
 Affine linear_colour(const Conversion &conversion);
 
@@ -85,6 +85,6 @@ Affine linear_colour(const Conversion &conversion);
 bool needs_light(const Conversion &conversion);
 // Whether an output has a black and a peak that light must be brought within.
 bool is_bounded(const pixfuse_desc &dst);
-void plan_light(Blueprint &blueprint, const Conversion &conversion);
+void plan_light(LaunchPlan &launch, const Conversion &conversion);
 
 } // namespace pixfuse

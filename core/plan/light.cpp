@@ -39,7 +39,7 @@ bool is_shallow(const Conversion &conversion)
     return conversion.dst.depth() <= 10 && !is_constant_luminance(conversion, conversion.config.dst);
 }
 
-void plan_tone(Blueprint &blueprint, const Conversion &conversion)
+void plan_tone(LaunchPlan &launch, const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
     const double target = peak_of(c.dst.transfer);
@@ -59,8 +59,8 @@ void plan_tone(Blueprint &blueprint, const Conversion &conversion)
     while (gain(std::ldexp(high, 1 - octaves)) == gain(0))
         octaves--;
     const int bits = segment_bits_for(gain, octaves, high, is_shallow(conversion) ? 1e-4 : 1e-5);
-    blueprint.params.light.tone_gain = add_curve(blueprint.tables, gain, octaves, high, bits);
-    blueprint.params.light.tone_floor = float(std::ldexp(high, -octaves));
+    launch.params.light.tone_gain = add_curve(launch.tables, gain, octaves, high, bits);
+    launch.params.light.tone_floor = float(std::ldexp(high, -octaves));
 }
 
 // Steps 3 and 4 of docs/pixels.md, "Light", where they can change anything.
@@ -82,11 +82,11 @@ void choose_gamut_and_tone(gpu::Colour &k, const Conversion &conversion)
     k.tone = may_leave || peak_of(c.src.transfer) > 1;
 }
 
-void plan_decoding(Blueprint &blueprint, pixfuse_transfer from)
+void plan_decoding(LaunchPlan &launch, pixfuse_transfer from)
 {
-    const gpu::Colour &k = blueprint.constants.colour;
-    gpu::Light &light = blueprint.params.light;
-    Tables &tables = blueprint.tables;
+    const gpu::Colour &k = launch.constants.colour;
+    gpu::Light &light = launch.params.light;
+    Tables &tables = launch.tables;
     const auto decode = [&](double signal) { return decode_transfer(from, signal); };
     if (k.from_extended) {
         const int octaves = signal_octaves + extended_signal_octaves;
@@ -101,11 +101,11 @@ void plan_decoding(Blueprint &blueprint, pixfuse_transfer from)
     }
 }
 
-void plan_encoding(Blueprint &blueprint, pixfuse_transfer to)
+void plan_encoding(LaunchPlan &launch, pixfuse_transfer to)
 {
-    const gpu::Colour &k = blueprint.constants.colour;
-    gpu::Light &light = blueprint.params.light;
-    Tables &tables = blueprint.tables;
+    const gpu::Colour &k = launch.constants.colour;
+    gpu::Light &light = launch.params.light;
+    Tables &tables = launch.tables;
     const auto encode = [&](double value) { return encode_transfer(to, value); };
     if (k.to_extended) {
         const int octaves = light_octaves + extended_light_octaves;
@@ -134,12 +134,12 @@ bool is_bounded(const pixfuse_desc &dst)
     return dst.transfer != PIXFUSE_TRANSFER_LINEAR || !format_of(dst.format).is(Format::floating);
 }
 
-void plan_light(Blueprint &blueprint, const Conversion &conversion)
+void plan_light(LaunchPlan &launch, const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
-    gpu::Colour &k = blueprint.constants.colour;
-    gpu::Light &light = blueprint.params.light;
-    Tables &tables = blueprint.tables;
+    gpu::Colour &k = launch.constants.colour;
+    gpu::Light &light = launch.params.light;
+    Tables &tables = launch.tables;
     const pixfuse_transfer from = c.src.transfer;
     const pixfuse_transfer to = c.dst.transfer;
 
@@ -165,15 +165,15 @@ void plan_light(Blueprint &blueprint, const Conversion &conversion)
         light.to_camera = add_curve(tables, camera_encode, signal_octaves + 3, 1, 5);
     }
     if (k.decode)
-        plan_decoding(blueprint, from);
+        plan_decoding(launch, from);
     if (k.from_hlg)
         light.display_gain = add_curve(tables, hlg_display_gain, light_octaves, 2, 3);
     if (k.tone)
-        plan_tone(blueprint, conversion);
+        plan_tone(launch, conversion);
     if (k.to_hlg)
         light.scene_gain = add_curve(tables, hlg_scene_gain, light_octaves, 4 * hlg_peak, 3);
     if (k.encode)
-        plan_encoding(blueprint, to);
+        plan_encoding(launch, to);
 
     convert_primaries(c.src.primaries, c.dst.primaries).copy_matrix(light.primaries);
     const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];

@@ -34,22 +34,22 @@ bool suits(const Conversion &conversion)
 // ---- Precision ----
 
 struct GroupWeights {
-    GroupWeights(const Conversion &conversion, int group, int digits)
-        : across(axes_of(conversion, group, true), digits, conversion.config.crop_moves),
-          down(axes_of(conversion, group, false), digits, conversion.config.crop_moves)
+    GroupWeights(const Conversion &conversion, int group, int limbs)
+        : across(axes_of(conversion, group, true), limbs, conversion.config.crop_moves),
+          down(axes_of(conversion, group, false), limbs, conversion.config.crop_moves)
     {
         const Component &component = conversion.src.components[group];
         code = conversion.premultiplies ? 256 : 1 << component.offset_bits % 8;
         const double top = code * ((1 << component.bits) - 1);
         const double sums = top * across.sum;
         constexpr int bias_step = 256; // lets the bias leave the second product exactly
-        while (std::ldexp(sums * across.gain(), -shift) + bias_step + 2 >= std::ldexp(1, 8 * digits))
+        while (std::ldexp(sums * across.gain(), -shift) + bias_step + 2 >= std::ldexp(1, 8 * limbs))
             shift++;
         bias = int(std::ceil(std::ldexp(sums * across.negative, -shift) / bias_step)) * bias_step;
-        dropped = 8 * (2 * digits - 3);
+        dropped = 8 * (2 * limbs - 3);
         unit = std::ldexp(double(across.sum) * down.sum, -shift - dropped);
 
-        // Each product of 32 rows loses less than one with its low digits.
+        // Each product of 32 rows loses less than one with its low limbs.
         const int products = axis_of(conversion, group, false, 0, 0).filter.most_taps() / product_depth + 2;
         rounding = std::ldexp(0.5, shift) / sums * down.gain() + products / (unit * top);
         error = rounding + across.error * down.gain() + down.error * across.gain();
@@ -146,45 +146,45 @@ int widest_window(const Conversion &conversion, int group, bool source_x, const 
 }
 
 // Sets the loop counts and the shared memory for the tile that is set.
-void measure_tile(Blueprint &blueprint, const Conversion &conversion, const std::vector<GroupWeights> &groups)
+void measure_tile(LaunchPlan &launch, const Conversion &conversion, const std::vector<GroupWeights> &groups)
 {
-    gpu::Constants &k = blueprint.constants;
+    gpu::Constants &k = launch.constants;
     k.exchange_word = 0;
     for (int g = 0; g < int(groups.size()); g++) {
         gpu::Group &group = k.group[g];
-        const TileAxis across = tile_axis(blueprint, g, true);
-        const TileAxis down = tile_axis(blueprint, g, false);
+        const TileAxis across = tile_axis(launch, g, true);
+        const TileAxis down = tile_axis(launch, g, false);
         const auto rows = [&](int outputs, int block) {
             return widest_window(conversion, g, false, groups[g].down, down, outputs, block);
         };
         group.across_steps = divide_up(
-            widest_window(conversion, g, true, groups[g].across, across, strip_width, gpu::unit_width), product_depth);
-        group.down_steps = divide_up(rows(warp_units_down * down.per_unit, quad_rows), product_depth);
+            widest_window(conversion, g, true, groups[g].across, across, strip_width, gpu::block_width), product_depth);
+        group.down_steps = divide_up(rows(warp_units_down * down.per_block, quad_rows), product_depth);
         group.row_blocks = divide_up(rows(down.samples(), 1), block_rows);
         group.quads = std::max(group.row_blocks * block_rows, group.down_steps * product_depth) / quad_rows;
         group.shift = groups[g].shift;
         group.shared_word = k.exchange_word;
-        k.exchange_word += slots_of(group) * k.digits * group.quads * std::max(across.samples(), 32);
+        k.exchange_word += slots_of(group) * k.limbs * group.quads * std::max(across.samples(), 32);
     }
-    blueprint.shared_words = k.exchange_word;
+    launch.shared_words = k.exchange_word;
 }
 
-bool choose_tile(Blueprint &blueprint, const Conversion &conversion, const std::vector<GroupWeights> &groups)
+bool choose_tile(LaunchPlan &launch, const Conversion &conversion, const std::vector<GroupWeights> &groups)
 {
     const auto try_tile = [&](const tuning::Tile &tile) {
-        const bool turned = conversion.transposed;
-        if (!set_tile(blueprint, conversion, turned ? tile.down : tile.across, turned ? tile.across : tile.down,
+        const bool rotated = conversion.transposed;
+        if (!set_tile(launch, conversion, rotated ? tile.down : tile.across, rotated ? tile.across : tile.down,
                       tile.threads))
             return false;
-        measure_tile(blueprint, conversion, groups);
-        return (blueprint.shared_words + exchange_words(blueprint.constants)) * 4 <= gpu::max_shared_bytes;
+        measure_tile(launch, conversion, groups);
+        return (launch.shared_words + exchange_words(launch.constants)) * 4 <= gpu::max_shared_bytes;
     };
     const tuning::Tile *last = nullptr;
     using Tiles = std::span<const tuning::Tile>;
     for (const tuning::Tile &tile : conversion.transposed ? Tiles(tuning::matrix_transposed) : Tiles(tuning::matrix)) {
         if (!try_tile(tile))
             continue;
-        if (blueprint.blocks[0] * blueprint.blocks[1] >= tile.least_blocks)
+        if (launch.blocks[0] * launch.blocks[1] >= tile.least_blocks)
             return true;
         last = &tile;
     }
@@ -199,7 +199,8 @@ int register_limit(const Conversion &conversion, const gpu::Constants &k)
     const bool mild = steps <= 2 && conversion.src.sub_y && conversion.dst.sub_y && !conversion.reads(alpha_channel);
     if (mild && k.colour.light)
         return tuning::matrix_registers_with_curves;
-    const bool lean = mild && k.digits == 2 && !conversion.mixes && !conversion.fills && conversion.src.depth() == 8;
+    const bool lean =
+        mild && k.limbs == 2 && !conversion.mixes && !conversion.has_border && conversion.src.depth() == 8;
     return lean ? tuning::lean_matrix_registers : tuning::matrix_registers;
 }
 
@@ -223,26 +224,26 @@ private:
     std::vector<uint8_t> bytes_;
 };
 
-// Puts the digits of a run's weights where position(output, sample) says, `digit_bytes` apart.
+// Puts the limbs of a run's weights where position(output, sample) says, `limb_bytes` apart.
 template <class Position>
-std::vector<uint8_t> fragment_of(const Run &run, int first_sample, int sets, int digits, int digit_bytes,
+std::vector<uint8_t> fragment_of(const Run &run, int first_sample, int sets, int limbs, int digit_bytes,
                                  Position position)
 {
-    std::vector<uint8_t> bytes(size_t(sets) * digits * digit_bytes);
+    std::vector<uint8_t> bytes(size_t(sets) * limbs * digit_bytes);
     for (int i = 0; i < run.count; i++)
         for (int j = run[i].start; j < run[i].end(); j++) {
             const auto [set, byte] = position(i, j - first_sample);
-            for (int d = 0; d < digits; d++)
-                bytes[(set * digits + d) * digit_bytes + byte] = uint8_t(run[i].weights[j - run[i].start] >> 8 * d);
+            for (int d = 0; d < limbs; d++)
+                bytes[(set * limbs + d) * digit_bytes + byte] = uint8_t(run[i].weights[j - run[i].start] >> 8 * d);
         }
     return bytes;
 }
 
 // Weights are the wide operand. Lane 4 g + t has outputs 2 g and 2 g + 1, and the eight samples from 8 t on.
-gpu::AxisTable add_across_table(Blueprint &blueprint, int g, const std::vector<FixedTaps> &outputs)
+gpu::AxisTable add_across_table(LaunchPlan &launch, int g, const std::vector<FixedTaps> &outputs)
 {
-    const gpu::Constants &k = blueprint.constants;
-    const TileAxis axis = tile_axis(blueprint, g, true);
+    const gpu::Constants &k = launch.constants;
+    const TileAxis axis = tile_axis(launch, g, true);
     const auto position = [](int output, int sample) {
         const int lane = output / 2 * 4 + sample % product_depth / 8;
         return std::array{sample / product_depth, lane * 16 + sample % 8 / 4 * 8 + output % 2 * 4 + sample % 4};
@@ -252,24 +253,24 @@ gpu::AxisTable add_across_table(Blueprint &blueprint, int g, const std::vector<F
     for (int tile = 0; tile < axis.tiles; tile++)
         for (int strip = 0; strip < axis.samples() / strip_width; strip++) {
             const Run run = run_of(outputs, axis, tile, strip, strip_width);
-            const int unit = run.window()[0] / gpu::unit_width;
+            const int unit = run.window()[0] / gpu::block_width;
             const auto fragment =
-                fragment_of(run, unit * gpu::unit_width, k.group[g].across_steps, k.digits, 512, position);
+                fragment_of(run, unit * gpu::block_width, k.group[g].across_steps, k.limbs, 512, position);
             entries.push_back({unit, fragments.add(fragment)});
         }
-    return {blueprint.tables.add(entries), blueprint.tables.add(fragments.bytes()), 0, 0};
+    return {launch.tables.add(entries), launch.tables.add(fragments.bytes()), 0, 0};
 }
 
-// Weights are the narrow operand. Its columns 2 t and 2 t + 1 are a pair of outputs of the warp's unit t.
-gpu::AxisTable add_down_table(Blueprint &blueprint, int g, const std::vector<FixedTaps> &outputs)
+// Weights are the narrow operand. Its columns 2 t and 2 t + 1 are a pair of outputs of the warp's pixel block t.
+gpu::AxisTable add_down_table(LaunchPlan &launch, int g, const std::vector<FixedTaps> &outputs)
 {
-    const gpu::Constants &k = blueprint.constants;
+    const gpu::Constants &k = launch.constants;
     const gpu::Group &group = k.group[g];
-    const TileAxis axis = tile_axis(blueprint, g, false);
-    const int pairs = divide_up(axis.per_unit, 2);
+    const TileAxis axis = tile_axis(launch, g, false);
+    const int pairs = divide_up(axis.per_block, 2);
     const auto position = [&](int output, int row) {
-        const int within = output % axis.per_unit;
-        const int lane = (output / axis.per_unit * 2 + within % 2) * 4 + row % 16 / 4;
+        const int within = output % axis.per_block;
+        const int lane = (output / axis.per_block * 2 + within % 2) * 4 + row % 16 / 4;
         return std::array{row / product_depth * pairs + within / 2, lane * 8 + row % product_depth / 16 * 4 + row % 4};
     };
     std::vector<std::array<int, 4>> entries;
@@ -277,68 +278,68 @@ gpu::AxisTable add_down_table(Blueprint &blueprint, int g, const std::vector<Fix
     for (int tile = 0; tile < axis.tiles; tile++) {
         const auto [top, bottom] = run_of(outputs, axis, tile, 0, axis.samples()).window();
         for (int warp = 0; warp < divide_up(axis.units, warp_units_down); warp++) {
-            const Run run = run_of(outputs, axis, tile, warp, warp_units_down * axis.per_unit);
+            const Run run = run_of(outputs, axis, tile, warp, warp_units_down * axis.per_block);
             const int quad = std::min((run.window()[0] - top) / quad_rows,
                                       group.quads - group.down_steps * product_depth / quad_rows);
             const auto fragment =
-                fragment_of(run, top + quad * quad_rows, group.down_steps * pairs, k.digits, 256, position);
+                fragment_of(run, top + quad * quad_rows, group.down_steps * pairs, k.limbs, 256, position);
             entries.push_back({quad, fragments.add(fragment), top, bottom - 1});
         }
     }
-    return {blueprint.tables.add(entries), blueprint.tables.add(fragments.bytes()), 0, 0};
+    return {launch.tables.add(entries), launch.tables.add(fragments.bytes()), 0, 0};
 }
 
-void add_tables(Blueprint &blueprint, int g, const GroupWeights &weights)
+void add_tables(LaunchPlan &launch, int g, const GroupWeights &weights)
 {
-    const gpu::AxisTable across = add_across_table(blueprint, g, weights.across.fields[0]);
+    const gpu::AxisTable across = add_across_table(launch, g, weights.across.fields[0]);
     const int odd_bits = weights.shift % 8;
-    for (int f = 0; f < blueprint.constants.fields; f++)
-        blueprint.params.field[f].group[g] = {across, add_down_table(blueprint, g, weights.down.fields[f]),
-                                              (weights.bias << odd_bits) + (1 << odd_bits) / 2,
-                                              -int(int64_t(weights.bias) * weights.down.sum >> weights.dropped)};
+    for (int f = 0; f < launch.constants.fields; f++)
+        launch.params.field[f].group[g] = {across, add_down_table(launch, g, weights.down.fields[f]),
+                                           (weights.bias << odd_bits) + (1 << odd_bits) / 2,
+                                           -int(int64_t(weights.bias) * weights.down.sum >> weights.dropped)};
 }
 
 } // namespace
 
-std::optional<Blueprint> plan_matrix(const Conversion &conversion)
+std::optional<LaunchPlan> plan_matrix(const Conversion &conversion)
 {
     if (!suits(conversion))
         return std::nullopt;
-    Blueprint blueprint;
-    blueprint.kernel = blueprint.module = "matrix";
-    blueprint.window = {0, 0, conversion.config.src.width, conversion.config.src.height};
-    plan_group_readers(blueprint, conversion);
-    plan_writer(blueprint, conversion, false);
-    narrow_halo(blueprint.constants.writer);
+    LaunchPlan launch;
+    launch.kernel = launch.module = "matrix";
+    launch.window = {0, 0, conversion.config.src.width, conversion.config.src.height};
+    plan_group_readers(launch, conversion);
+    plan_writer(launch, conversion, false);
+    narrow_halo(launch.constants.writer);
 
-    const int group_count = blueprint.constants.group[1].slot[1] >= 0 ? 2 : 1;
+    const int group_count = launch.constants.group[1].slot[1] >= 0 ? 2 : 1;
     for (int g = 0; g < group_count; g++)
         for (const bool source_x : {true, false})
             if (axis_of(conversion, g, source_x, 0, 0).filter.most_taps() > tuning::matrix_taps)
                 return std::nullopt;
 
-    for (const int digits : {2, 3}) {
+    for (const int limbs : {2, 3}) {
         std::vector<GroupWeights> groups;
         groups.reserve(group_count);
         for (int g = 0; g < group_count; g++)
-            groups.emplace_back(conversion, g, digits);
+            groups.emplace_back(conversion, g, limbs);
         if (!is_accurate(conversion, groups))
             continue;
-        blueprint.constants.digits = digits;
-        if (!choose_tile(blueprint, conversion, groups))
+        launch.constants.limbs = limbs;
+        if (!choose_tile(launch, conversion, groups))
             break;
 
         std::array<double, 4> units{};
         for (int c = 0; c < 4; c++) {
             const GroupWeights &group = groups[conversion.src.is_chroma(c) ? group_count - 1 : 0];
-            // Premultiplied colour counts in 255ths of a code, and its alpha is a high digit.
+            // Premultiplied colour counts in 255ths of a code, and its alpha is a high limb.
             units[c] = group.unit * (conversion.premultiplies && c != alpha_channel ? 255 : group.code);
         }
-        plan_colour(blueprint, conversion, units);
-        blueprint.most_registers = register_limit(conversion, blueprint.constants);
+        plan_colour(launch, conversion, units);
+        launch.most_registers = register_limit(conversion, launch.constants);
         for (int g = 0; g < group_count; g++)
-            add_tables(blueprint, g, groups[g]);
-        return blueprint;
+            add_tables(launch, g, groups[g]);
+        return launch;
     }
     return std::nullopt;
 }

@@ -38,20 +38,19 @@ gpu::Picture picture_of(const Format &format, const pixfuse_planes &planes, cons
 pixfuse_plan::pixfuse_plan(Device &device, const pixfuse_config &config)
     : device_(device), launch_(prepare(config)), tables_(device)
 {
-    tables_.fill(launch_.blueprint.tables.bytes());
-    launch_.blueprint.tables = {};
+    tables_.border(launch_.launch.tables.bytes());
+    launch_.launch.tables = {};
 }
 
 pixfuse_plan::Launch pixfuse_plan::prepare(const pixfuse_config &config) const
 {
     const Conversion conversion(config);
     Launch launch{config, {}, plan_conversion(conversion, device_.compute_capability()), {}, {}};
-    const Blueprint &blueprint = launch.blueprint;
-    launch.description = conversion.describe() + ", kernel " + blueprint.kernel;
-    launch.for_aligned =
-        device_.kernel(blueprint.module, constants_of(blueprint.constants_for(true)), blueprint.most_registers);
+    const LaunchPlan &launch = launch.launch;
+    launch.description = conversion.describe() + ", kernel " + launch.kernel;
+    launch.for_aligned = device_.kernel(launch.module, constants_of(launch.constants_for(true)), launch.most_registers);
     if (!config.aligned)
-        launch.for_any = device_.kernel(blueprint.module, constants_of(blueprint.constants_for(false)));
+        launch.for_any = device_.kernel(launch.module, constants_of(launch.constants_for(false)));
     return launch;
 }
 
@@ -60,8 +59,8 @@ void pixfuse_plan::update(const pixfuse_config &config, CUstream stream)
     validate(config);
     usable_ = false;
     Launch next = prepare(config);
-    tables_.replace(next.blueprint.tables.bytes(), stream);
-    next.blueprint.tables = {};
+    tables_.replace(next.launch.tables.bytes(), stream);
+    next.launch.tables = {};
     launch_ = std::move(next);
     usable_ = true;
 }
@@ -79,9 +78,9 @@ void pixfuse_plan::run(const pixfuse_planes &src, const pixfuse_planes &dst, CUs
     PIXFUSE_REQUIRE(kernel, "the plan was promised aligned planes, but a pointer or pitch is not a multiple of 16; "
                             "clear `aligned` in its configuration");
 
-    const Blueprint &blueprint = launch_.blueprint;
-    const int fields = blueprint.constants.fields;
-    gpu::Params params = blueprint.params;
+    const LaunchPlan &launch = launch_.launch;
+    const int fields = launch.constants.fields;
+    gpu::Params params = launch.params;
     params.tables = tables_.data();
     gpu::Light &light = params.light;
     for (gpu::Curve *curve :
@@ -89,9 +88,9 @@ void pixfuse_plan::run(const pixfuse_planes &src, const pixfuse_planes &dst, CUs
           &light.to_camera, &light.decode_negative, &light.encode_negative})
         curve->table = params.tables + curve->offset;
     for (int f = 0; f < fields; f++) {
-        params.field[f].src = picture_of(format_of(c.src.format), src, blueprint.window, fields, f);
+        params.field[f].src = picture_of(format_of(c.src.format), src, launch.window, fields, f);
         params.field[f].dst = picture_of(format_of(c.dst.format), dst, {0, 0, c.dst.width, c.dst.height}, fields, f);
     }
-    kernel->launch({blueprint.blocks, unsigned(blueprint.constants.threads), unsigned(blueprint.shared_words) * 4},
-                   &params, stream);
+    kernel->launch({launch.blocks, unsigned(launch.constants.threads), unsigned(launch.shared_words) * 4}, &params,
+                   stream);
 }

@@ -21,7 +21,7 @@ private:
     struct Launch {
         pixfuse_config config;
         std::string description;
-        pixfuse::Blueprint blueprint;
+        pixfuse::LaunchPlan launch;
         std::shared_ptr<const pixfuse::Kernel> for_aligned, for_any; // no for_any if alignment is promised
     };
 

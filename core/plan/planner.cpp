@@ -4,28 +4,28 @@
 namespace pixfuse {
 namespace {
 
-Blueprint choose_kernel(const Conversion &conversion)
+LaunchPlan choose_kernel(const Conversion &conversion)
 {
     if (conversion.is_pointwise())
         return plan_convert(conversion);
-    if (std::optional<Blueprint> matrix = plan_matrix(conversion))
+    if (std::optional<LaunchPlan> matrix = plan_matrix(conversion))
         return std::move(*matrix);
     return plan_tile(conversion);
 }
 
 } // namespace
 
-Blueprint plan_conversion(const Conversion &conversion, int compute_capability)
+LaunchPlan plan_conversion(const Conversion &conversion, int compute_capability)
 {
-    Blueprint blueprint = choose_kernel(conversion);
-    plan_finishing_memory(blueprint);
-    if (blueprint.module == "matrix" && compute_capability < 80) {
+    LaunchPlan launch = choose_kernel(conversion);
+    plan_finishing_memory(launch);
+    if (launch.module == "matrix" && compute_capability < 80) {
         const std::string route = compute_capability < 75 ? "dp4a" : "sm75";
-        blueprint.kernel += " (" + route + ")";
-        blueprint.module += "_" + route;
-        blueprint.most_registers = 0; // the limits suit one instruction a product
+        launch.kernel += " (" + route + ")";
+        launch.module += "_" + route;
+        launch.most_registers = 0; // the limits suit one instruction a product
     }
-    return blueprint;
+    return launch;
 }
 
 } // namespace pixfuse

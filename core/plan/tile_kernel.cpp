@@ -34,68 +34,68 @@ gpu::AxisTable add_table(Tables &tables, const Axis &axis, int block)
 }
 
 // Lays out shared memory for the tile that is set. True if each group's whole window fits in `limit` words.
-bool share_memory(Blueprint &blueprint, const Conversion &conversion, int limit)
+bool share_memory(LaunchPlan &launch, const Conversion &conversion, int limit)
 {
-    gpu::Constants &k = blueprint.constants;
+    gpu::Constants &k = launch.constants;
     k.window_word = 0;
     for (int g = 0; g < gpu::group_count; g++) {
         k.group[g].shared_word = k.window_word;
         k.window_word +=
-            slots_of(k.group[g]) * tile_axis(blueprint, g, true).samples() * tile_axis(blueprint, g, false).samples();
+            slots_of(k.group[g]) * tile_axis(launch, g, true).samples() * tile_axis(launch, g, false).samples();
     }
     k.exchange_word = k.window_word;
     int words = 0;
     bool whole = true;
     for (int g = 0; g < gpu::group_count && slots_of(k.group[g]); g++) {
         const Axis axis = axis_of(conversion, g, true, 0, 0);
-        const double columns = tile_axis(blueprint, g, true).samples() * std::fabs(axis.step) + axis.filter.most_taps();
-        const int wanted = int(columns) / gpu::unit_width + 2;
-        const int words_per_unit = gpu::unit_width * slots_of(k.group[g]) * tile_axis(blueprint, g, false).samples();
-        const int held = std::clamp((limit - k.window_word) / words_per_unit, 1, wanted);
-        k.group[g].chunk = held * gpu::unit_width;
-        words = std::max(words, held * words_per_unit);
+        const double columns = tile_axis(launch, g, true).samples() * std::fabs(axis.step) + axis.filter.most_taps();
+        const int wanted = int(columns) / gpu::block_width + 2;
+        const int words_per_block = gpu::block_width * slots_of(k.group[g]) * tile_axis(launch, g, false).samples();
+        const int held = std::clamp((limit - k.window_word) / words_per_block, 1, wanted);
+        k.group[g].chunk = held * gpu::block_width;
+        words = std::max(words, held * words_per_block);
         whole &= held == wanted;
     }
-    blueprint.shared_words = k.window_word + words;
+    launch.shared_words = k.window_word + words;
     return whole;
 }
 
 } // namespace
 
-Blueprint plan_tile(const Conversion &conversion)
+LaunchPlan plan_tile(const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
-    Blueprint blueprint;
-    blueprint.kernel = blueprint.module = "tile";
-    blueprint.window = {0, 0, c.src.width, c.src.height};
+    LaunchPlan launch;
+    launch.kernel = launch.module = "tile";
+    launch.window = {0, 0, c.src.width, c.src.height};
     // Readers that look at a sample's neighbours must find the crop's edges.
     if (conversion.reads_pixels() || (conversion.premultiplies && conversion.src.sub_x)) {
-        blueprint.window = read_window(conversion);
-        blueprint.window_is_aligned = !c.crop_moves && blueprint.window.x % (2 * gpu::unit_width) == 0;
+        launch.window = read_window(conversion);
+        launch.window_is_aligned = !c.crop_moves && launch.window.x % (2 * gpu::block_width) == 0;
     }
     if (conversion.reads_pixels())
-        plan_unit_reader(blueprint, conversion);
+        plan_block_reader(launch, conversion);
     else
-        plan_group_readers(blueprint, conversion);
-    plan_writer(blueprint, conversion, false);
-    plan_colour(blueprint, conversion);
+        plan_group_readers(launch, conversion);
+    plan_writer(launch, conversion, false);
+    plan_colour(launch, conversion);
 
     bool settled = false;
     for (const tuning::Tile &tile : tuning::tile)
-        if (!settled && set_tile(blueprint, conversion, tile.across, tile.down, tile.threads))
-            settled = share_memory(blueprint, conversion, max_shared_words) &&
-                      blueprint.blocks[0] * blueprint.blocks[1] >= tile.least_blocks;
+        if (!settled && set_tile(launch, conversion, tile.across, tile.down, tile.threads))
+            settled = share_memory(launch, conversion, max_shared_words) &&
+                      launch.blocks[0] * launch.blocks[1] >= tile.least_blocks;
 
-    for (int g = 0; g < gpu::group_count && slots_of(blueprint.constants.group[g]); g++)
+    for (int g = 0; g < gpu::group_count && slots_of(launch.constants.group[g]); g++)
         for (int f = 0; f < conversion.fields(); f++) {
-            const Axis across = axis_of(conversion, g, true, f, blueprint.window.x);
-            const Axis down = axis_of(conversion, g, false, f, blueprint.window.y);
-            blueprint.params.field[f].group[g].across = add_table(blueprint.tables, across, 1);
-            blueprint.params.field[f].group[g].down = add_table(blueprint.tables, down, gpu::unit_height);
-            blueprint.constants.group[g].compensated =
+            const Axis across = axis_of(conversion, g, true, f, launch.window.x);
+            const Axis down = axis_of(conversion, g, false, f, launch.window.y);
+            launch.params.field[f].group[g].across = add_table(launch.tables, across, 1);
+            launch.params.field[f].group[g].down = add_table(launch.tables, down, gpu::block_height);
+            launch.constants.group[g].compensated =
                 std::max(across.filter.most_taps(), down.filter.most_taps()) > tuning::plain_sum_taps;
         }
-    return blueprint;
+    return launch;
 }
 
 } // namespace pixfuse

@@ -3,7 +3,7 @@
 
 namespace pixfuse::tuning {
 
-// In units of 8x2 pixels. `across` runs along source rows, and `down` along source columns.
+// In pixel blocks of 8x2 pixels. `across` runs along source rows, and `down` along source columns.
 // A resampler takes the first tile that fits in shared memory and makes `least_blocks`, or else the last that fits.
 // Tall tiles filter fewer rows twice, but a picture needs about 4000 warps to fill the chip.
 struct Tile {
@@ -17,7 +17,7 @@ constexpr Tile convert_with_demosaic{32, 2, 64};
 // Rows of halo are wasted work, so these tiles are taller.
 constexpr Tile convert_with_halo_rows{16, 16, 256};
 
-// A block needs a warp for each 16 columns, and a thread for each unit.
+// A block needs a warp for each 16 columns, and a thread for each pixel block.
 constexpr Tile matrix[] = {
     {8, 16, 128, 2000}, {8, 32, 256, 450}, {8, 16, 128, 900}, {8, 16, 256, 330}, {8, 8, 128, 900}, {8, 8, 256, 130},
     {4, 8, 128, 400},   {4, 8, 256, 66},   {8, 4, 256, 66},   {4, 4, 256, 66},   {4, 2, 256},

@@ -26,9 +26,9 @@ double negative_part_at_any_phase(const Filter &filter)
 }
 
 // The largest sum that fits and has five significant bits. Its trailing zeros keep flat areas exact through the shifts.
-int choose_sum(double largest_weight, int digits)
+int choose_sum(double largest_weight, int limbs)
 {
-    const double room = std::min((std::ldexp(1, 8 * digits - 1) - 2) / largest_weight, std::ldexp(1, 8 * digits + 4));
+    const double room = std::min((std::ldexp(1, 8 * limbs - 1) - 2) / largest_weight, std::ldexp(1, 8 * limbs + 4));
     const int zeros = std::ilogb(room) - 4;
     return int(room) >> zeros << zeros;
 }
@@ -62,7 +62,7 @@ FixedTaps round_weights(const Taps &taps, int sum, double &error)
 
 } // namespace
 
-FixedAxis::FixedAxis(const std::vector<Axis> &axes, int digits, bool any_origin) : negative(0), error(0)
+FixedAxis::FixedAxis(const std::vector<Axis> &axes, int limbs, bool any_origin) : negative(0), error(0)
 {
     std::vector<std::vector<Taps>> exact;
     double largest = 0;
@@ -78,7 +78,7 @@ FixedAxis::FixedAxis(const std::vector<Axis> &axes, int digits, bool any_origin)
         largest = 1 + negative;
     }
 
-    sum = choose_sum(largest, digits);
+    sum = choose_sum(largest, limbs);
     for (const std::vector<Taps> &field : exact) {
         std::vector<FixedTaps> &rounded = fields.emplace_back();
         for (const Taps &taps : field)

@@ -17,7 +17,7 @@ struct FixedTaps {
 // One axis of one group. Both fields share one scale.
 struct FixedAxis {
     // With `any_origin`, everything but `fields` holds wherever the crop lies.
-    FixedAxis(const std::vector<Axis> &axes, int digits, bool any_origin);
+    FixedAxis(const std::vector<Axis> &axes, int limbs, bool any_origin);
 
     std::vector<std::vector<FixedTaps>> fields;
     int sum;         // of every output's weights

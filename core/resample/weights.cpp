@@ -132,8 +132,8 @@ Axis axis_of(const Conversion &conversion, int group, bool source_x, int field, 
     axis.low = in_field((int(mapping.crop) - window_start) >> src_shift);
     axis.high = in_field(ceil_shift(end, src_shift)) - 1;
     axis.count = in_field(ceil_shift(mapping.output_size, dst_shift));
-    axis.first = in_field(mapping.place >> dst_shift);
-    axis.last = in_field(ceil_shift(mapping.place + mapping.place_size, dst_shift)) - 1;
+    axis.first = in_field(mapping.rect >> dst_shift);
+    axis.last = in_field(ceil_shift(mapping.rect + mapping.rect_size, dst_shift)) - 1;
     return axis;
 }
 

@@ -91,7 +91,7 @@ struct CursorColours {
 struct CursorParams {
     int width, height;
     CursorBox tiles; // starts on even pixels, and is whole tiles in size
-    int tiles_across, tile_count;
+    int tile_columns, tile_count;
     CursorBox clip;
     CursorSprite sprite;
     CursorColours colours;

@@ -6,9 +6,9 @@
 
 namespace pixfuse::gpu {
 
-// A thread makes one unit of output pixels. A span is the bytes of one row of a unit.
-constexpr int unit_width = 8;
-constexpr int unit_height = 2;
+// A thread makes one pixel block of output pixels. A span is the bytes of one row of a pixel block.
+constexpr int block_width = 8;
+constexpr int block_height = 2;
 
 // Resampling treats the channels of one grid together: luma or RGB with alpha, and then chroma.
 constexpr int group_count = 2;
@@ -50,8 +50,8 @@ struct Channel {
 
 struct Layout {
     Channel channel[4];
-    int span_bytes[4]; // by plane; 0 if untouched
-    int sub_x, sub_y;  // channels 1 and 2 are halved
+    int block_row_bytes[4]; // by plane; 0 if untouched
+    int sub_x, sub_y;       // channels 1 and 2 are halved
     SampleKind kind;
     int surface;
     int aligned; // spans start at multiples of their widest load
@@ -62,13 +62,13 @@ enum Siting : int { unchanged, replicated, centred, cosited };
 enum Demosaic : int { no_demosaic, bilinear_demosaic, gradient_demosaic };
 
 struct Reader {
-    Siting up_x;
-    int up_above, up_below; // 4:2:0 chroma is interpolated with the rows above and below
+    Siting upsample_x;
+    int upsample_above, upsample_below; // 4:2:0 chroma is interpolated with the rows above and below
     Demosaic demosaic;
     int red_site;
     int levels;      // Bayer sites go through Params::site_gain
     int alpha_sub_y; // alpha's rows are halved, as well as its columns, to premultiply chroma
-    int stand_ins;   // floats go through Params::stand_ins
+    int substitutes; // floats go through Params::substitutes
 };
 
 enum Mixing : int {
@@ -96,17 +96,17 @@ struct Colour {
 
 struct Writer {
     Layout layout;
-    Siting down_x;
-    int down_y, down_above, down_below;
-    int halves; // the halo is half a unit wide, so units lie on a grid of halves, and are stored as two
-    int dither, fill;
+    Siting downsample_x;
+    int downsample_y, halo_above, halo_below;
+    int halves; // the halo is half a pixel block wide, so pixel blocks lie on a grid of halves, and are stored as two
+    int dither, border;
     int clamp, rescale, tidy_nan; // float output
 };
 
 struct Group {
     Layout layout;
     int slot[4];        // each channel's place in shared memory, or -1
-    int half_x, half_y; // it fills half of a unit's columns or rows
+    int half_x, half_y; // it fills half of a pixel block's columns or rows
     int shared_word;
 
     int chunk;       // tile kernel: source columns held at once
@@ -123,12 +123,12 @@ struct Constants {
     Reader reader;
     Colour colour;
     Writer writer;
-    int units_x, units_y; // a block's tile. It includes the halo that chroma needs to go down
+    int blocks_x, blocks_y; // a block's tile. It includes the halo that chroma needs to go down
     int threads;
     int resamples;  // and so has used shared memory before the colour stage
     int transposed; // output rows run down the source
     int fields;
-    int digits;        // matrix kernel: bytes in a weight, and in a sample between the products
+    int limbs;         // matrix kernel: bytes in a weight, and in a sample between the products
     int exchange_word; // shared memory for that halo
     int window_word;   // tile kernel: shared memory for a chunk
 };
@@ -153,7 +153,7 @@ struct Transform {
 };
 
 // What is read in place of a float that is NaN, or whose size is `limit` or more.
-struct StandIns {
+struct Substitutes {
     float limit;
     float towards_white; // 1, or -1 if white lies below black
     float bright, black; // for such a float on white's side, and for the others
@@ -191,10 +191,11 @@ struct FieldGroup {
 struct Field {
     Picture src, dst;
     FieldGroup group[group_count];
-    float up_weights[2];    // of the chroma row above for a unit's first row, and of the one below for its second
-    float down_weights[4];  // of the row above a unit, its own two, and the row below
-    float alpha_weights[4]; // the same for bringing alpha down to the source's chroma grid
-    int place_top, place_bottom, chroma_place_bottom;
+    float upsample_weights[2];   // of the chroma row above for a pixel block's first row, and of the one below for its
+                                 // second
+    float downsample_weights[4]; // of the row above a pixel block, its own two, and the row below
+    float alpha_weights[4];      // the same for bringing alpha down to the source's chroma grid
+    int rect_top, rect_bottom, chroma_rect_bottom;
 };
 
 struct Params {
@@ -203,14 +204,14 @@ struct Params {
     Transform main;
     Transform last;
     Light light;
-    float black_level, site_gain[4], site_limit; // Bayer, in site units
+    float black_level, site_gain[4], site_limit; // Bayer, in site pixel blocks
     float alpha_weights[3];                      // of the column left of a chroma block, and its own two
     float float_gain[3], float_offset[3];
     float output_code; // as a fraction of the largest
-    float fill[4];
-    int place_left, place_right;
+    float border[4];
+    int rect_left, rect_right;
     Field field[2];
-    StandIns stand_ins[2]; // for colour and for alpha
+    Substitutes substitutes[2]; // for colour and for alpha
 };
 
 } // namespace pixfuse::gpu

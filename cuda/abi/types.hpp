@@ -12,10 +12,11 @@ constexpr int warp_size = 32;
 constexpr int max_threads = 256;            // in a block
 constexpr int max_shared_bytes = 48 * 1024; // what a block gets on every chip without asking
 
-// A span holds every plane's words in one array. The first plane has room for eight pixels of four floats.
+// RowRegisters holds one row of a pixel block, with every plane's words in one array.
+// The first plane has room for eight pixels of four floats.
 constexpr int first_plane_words = 32;
 constexpr int other_plane_words = 8;
-constexpr int half_span_words = 4; // in any plane of a subsampled format
-constexpr int span_words = first_plane_words + 3 * other_plane_words;
+constexpr int half_row_words = 4; // in any plane of a subsampled format
+constexpr int row_register_count = first_plane_words + 3 * other_plane_words;
 
 } // namespace pixfuse::gpu

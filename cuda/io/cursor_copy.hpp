@@ -50,8 +50,8 @@ DEVICE void copy_piece(const CursorRows &rows, int y, int begin, int end, int sk
 DEVICE void copy_around_tiles(const CursorParams &p, int block, int thread)
 {
     constexpr int piece = 16;
-    constexpr int across = cursor_copy_bytes / piece;
-    constexpr int pieces = cursor_copy_rows * across / cursor_threads;
+    constexpr int columns = cursor_copy_bytes / piece;
+    constexpr int pieces = cursor_copy_rows * columns / cursor_threads;
 
     CursorPlane plane = p.planes[0];
     UNROLL
@@ -60,9 +60,9 @@ DEVICE void copy_around_tiles(const CursorParams &p, int block, int thread)
             plane = p.planes[i];
 
     const u32 index = block - plane.first_block;
-    const u32 blocks_across = u32(plane.row_bytes + cursor_copy_bytes - 1) / cursor_copy_bytes;
-    const int begin = int(index % blocks_across * cursor_copy_bytes + u32(thread) % across * piece);
-    const int top = int(index / blocks_across * cursor_copy_rows + u32(thread) / across * pieces);
+    const u32 block_columns = u32(plane.row_bytes + cursor_copy_bytes - 1) / cursor_copy_bytes;
+    const int begin = int(index % block_columns * cursor_copy_bytes + u32(thread) % columns * piece);
+    const int top = int(index / block_columns * cursor_copy_rows + u32(thread) / columns * pieces);
     const int end = min(begin + piece, plane.row_bytes);
     const int bottom = min(top + pieces, plane.row_count);
     const CursorBox tiles = bytes_of(plane, p.tiles);

@@ -1,4 +1,4 @@
-// Moves spans between memory and registers, and samples in and out of spans.
+// Moves a pixel block's rows between memory and registers, and samples in and out of those registers.
 #pragma once
 
 #include "cuda/abi/params.hpp"
@@ -7,8 +7,8 @@
 namespace pixfuse::gpu {
 
 // Values by channel, row and column. Subsampled chroma uses the first rows and columns.
-struct Unit {
-    float value[4][unit_height][unit_width];
+struct PixelBlock {
+    float value[4][block_height][block_width];
 };
 
 DEVICE bool is_chroma(int channel) { return channel == 1 || channel == 2; }
@@ -17,9 +17,9 @@ DEVICE u8 *row_of(const Picture &picture, int plane, int y)
 {
     return address(picture.data[plane], y, picture.pitch[plane]);
 }
-DEVICE u8 *span_address(const Picture &picture, int plane, int unit_x, int bytes, int y)
+DEVICE u8 *block_row_address(const Picture &picture, int plane, int block_x, int bytes, int y)
 {
-    return address(picture.data[plane] + u32(unit_x * bytes), y, picture.pitch[plane]);
+    return address(picture.data[plane] + u32(block_x * bytes), y, picture.pitch[plane]);
 }
 DEVICE int surface_row(const Picture &picture, int y) { return picture.surface.top + y * picture.surface.row_step; }
 
@@ -28,7 +28,7 @@ struct Width {
     static constexpr int words = N;
 };
 
-// Calls body(width, first word) for each access of an aligned span, as wide as its size allows.
+// Calls body(width, first word) for each access of an aligned row, as wide as its size allows.
 template <int MaxWords, class Body>
 DEVICE void each_vector(int bytes, Body body)
 {
@@ -82,41 +82,41 @@ DEVICE void load_words(const u8 *at, int bytes, int left, bool aligned, Put put)
 }
 
 template <int MaxWords>
-DEVICE void load_plane(Span &span, const Layout &layout, const Picture &picture, int plane, int unit_x, int y)
+DEVICE void load_plane(RowRegisters &regs, const Layout &layout, const Picture &picture, int plane, int block_x, int y)
 {
-    const int bytes = layout.span_bytes[plane];
+    const int bytes = layout.block_row_bytes[plane];
     if (!bytes)
         return;
-    const int x = unit_x * bytes;
+    const int x = block_x * bytes;
     const int left = picture.row_bytes[plane] - x;
-    const auto put = [&](int i, u32 word) { span.set(first_word(plane) + i, word); };
+    const auto put = [&](int i, u32 word) { regs.set(first_word(plane) + i, word); };
     if (plane == 0 && layout.surface) {
         UNROLL
-        for (int i = 0; i < unit_width; i++)
+        for (int i = 0; i < block_width; i++)
             put(i, load_surface(picture.data[0], picture.surface.left_bytes + x + min(4 * i, left - 4),
                                 surface_row(picture, y)));
     } else {
-        load_words<MaxWords>(span_address(picture, plane, unit_x, bytes, y), bytes, left, layout.aligned, put);
+        load_words<MaxWords>(block_row_address(picture, plane, block_x, bytes, y), bytes, left, layout.aligned, put);
     }
 }
 
 template <int MaxWords = first_plane_words>
-DEVICE Span load_span(const Layout &layout, const Picture &picture, int unit_x, int y)
+DEVICE RowRegisters load_row(const Layout &layout, const Picture &picture, int block_x, int y)
 {
-    Span span;
-    load_plane<MaxWords>(span, layout, picture, 0, unit_x, y);
+    RowRegisters regs;
+    load_plane<MaxWords>(regs, layout, picture, 0, block_x, y);
     UNROLL
     for (int plane = 1; plane < 4; plane++)
         if (!(layout.sub_y && is_chroma(plane)))
-            load_plane<other_plane_words>(span, layout, picture, plane, unit_x, y);
-    return span;
+            load_plane<other_plane_words>(regs, layout, picture, plane, block_x, y);
+    return regs;
 }
 
-// Stores exactly the bytes that lie within the row. They are those of the span from `word` of the plane on, and
+// Stores exactly the bytes that lie within the row. They are those of the registers from `word` of the plane on, and
 // `index` counts pieces of their size.
 template <int MaxWords>
-DEVICE void store_piece(const Span &span, const Layout &layout, const Picture &picture, int plane, int word, int bytes,
-                        int index, int y)
+DEVICE void store_piece(const RowRegisters &regs, const Layout &layout, const Picture &picture, int plane, int word,
+                        int bytes, int index, int y)
 {
     if (!bytes)
         return;
@@ -125,8 +125,8 @@ DEVICE void store_piece(const Span &span, const Layout &layout, const Picture &p
     u32 words[MaxWords];
     UNROLL
     for (int i = 0; i < MaxWords; i++)
-        words[i] = span.get(first_word(plane) + word + i);
-    u8 *at = span_address(picture, plane, index, bytes, y);
+        words[i] = regs.get(first_word(plane) + word + i);
+    u8 *at = block_row_address(picture, plane, index, bytes, y);
     if (layout.aligned && count == bytes) {
         each_vector<MaxWords>(bytes, [&](auto width, int first) {
             constexpr int n = decltype(width)::words;
@@ -191,13 +191,13 @@ DEVICE float rgb210_value(u32 word, u32 shift, int bits, bool rotated)
 
 // A row of one channel, as codes or floats. Chroma is always codes, so it need not ask for `AnyKind`.
 template <int Count, bool AnyKind>
-DEVICE void unpack(float *values, const Span &span, const Layout &layout, int c)
+DEVICE void unpack(float *values, const RowRegisters &regs, const Layout &layout, int c)
 {
     const Channel &channel = layout.channel[c];
     u32 words[Count];
     UNROLL
     for (int i = 0; i < Count; i++)
-        words[i] = span.get(bit_of(channel, i) / 32);
+        words[i] = regs.get(bit_of(channel, i) / 32);
     const auto each_sample = [&](auto decode) {
         UNROLL
         for (int i = 0; i < Count; i++)

@@ -1,21 +1,21 @@
-// The kernel for pictures that keep their size: each thread reads a unit and finishes it.
+// The kernel for pictures that keep their size: each thread reads a pixel block and finishes it.
 #include "cuda/stages/finish.hpp"
 #include "cuda/stages/source.hpp"
 
 namespace pixfuse::gpu {
 namespace {
 
-DEVICE void repeat_edges(Unit &unit, const Constants &k, const Picture &picture, const Seat &seat)
+DEVICE void repeat_edges(PixelBlock &pixels, const Constants &k, const Picture &picture, const ThreadPos &pos)
 {
-    const int columns = picture.width - seat.x * unit_width;
-    const bool one_row = picture.height - seat.y * unit_height == 1;
-    if (!(k.writer.down_x && columns < unit_width) && !(k.writer.down_y && one_row))
+    const int columns = picture.width - pos.x * block_width;
+    const bool one_row = picture.height - pos.y * block_height == 1;
+    if (!(k.writer.downsample_x && columns < block_width) && !(k.writer.downsample_y && one_row))
         return;
     UNROLL
     for (int c = 0; c < 3; c++) {
         UNROLL
-        for (int i = 0; i < unit_width; i++) {
-            auto &rows = unit.value[c];
+        for (int i = 0; i < block_width; i++) {
+            auto &rows = pixels.value[c];
             if (i % 2 && i == columns) {
                 rows[0][i] = rows[0][i - 1];
                 rows[1][i] = rows[1][i - 1];
@@ -27,31 +27,31 @@ DEVICE void repeat_edges(Unit &unit, const Constants &k, const Picture &picture,
 }
 
 // Lookups in curves are the slow part of a plan that has them, and near pixels share cache lines. So there each warp
-// takes a patch of 16 by 2 units, and otherwise a row, which suits the picture's own loads best.
-DEVICE Seat seat_of(const Constants &k, const Field &field, int thread)
+// takes a patch of 16 by 2 pixel blocks, and otherwise a row, which suits the picture's own loads best.
+DEVICE ThreadPos thread_pos_of(const Constants &k, const Field &field, int thread)
 {
     if (!k.colour.light)
-        return seat_in_order(k, field, thread);
+        return thread_pos_in_order(k, field, thread);
     const u32 lane = u32(thread) % warp_size;
-    const u32 patches = k.units_x / 16;
+    const u32 patches = k.blocks_x / 16;
     const u32 warp = u32(thread) / warp_size;
-    return take_seat(k, field, int(warp % patches * 16 + lane / 8 * 4 + lane % 4),
-                     int(warp / patches * 2 + lane / 4 % 2), true);
+    return thread_pos_at(k, field, int(warp % patches * 16 + lane / 8 * 4 + lane % 4),
+                         int(warp / patches * 2 + lane / 4 % 2), true);
 }
 
 DEVICE void convert(const Constants &k, const Params &p)
 {
     const Field &field = own_field(k, p);
-    PerThread<Unit> units;
-    PerThread<Seat> seats;
+    PerThread<PixelBlock> blocks;
+    PerThread<ThreadPos> positions;
     each_thread([&](int thread) {
-        const Seat seat = seats[thread] = seat_of(k, field, thread);
-        if (seat.active) {
-            units[thread] = read_unit<0>(k, p, field, seat.x, seat.y);
-            repeat_edges(units[thread], k, field.dst, seat);
+        const ThreadPos pos = positions[thread] = thread_pos_of(k, field, thread);
+        if (pos.active) {
+            blocks[thread] = read_block<0>(k, p, field, pos.x, pos.y);
+            repeat_edges(blocks[thread], k, field.dst, pos);
         }
     });
-    finish(units, seats, k, p);
+    finish(blocks, positions, k, p);
 }
 
 } // namespace

@@ -131,8 +131,8 @@ struct TilePixel {
 
 DEVICE void draw_tile(const CursorConstants &k, const CursorParams &p, u32 index)
 {
-    const int left = p.tiles.left + int(index % u32(p.tiles_across)) * cursor_tile_side;
-    const int top = p.tiles.top + int(index / u32(p.tiles_across)) * cursor_tile_side;
+    const int left = p.tiles.left + int(index % u32(p.tile_columns)) * cursor_tile_side;
+    const int top = p.tiles.top + int(index / u32(p.tile_columns)) * cursor_tile_side;
     const CursorBox tile{left, top, left + cursor_tile_side, top + cursor_tile_side};
 
     PerThread<TilePixel> pixels;
@@ -173,10 +173,10 @@ DEVICE void draw_tile(const CursorConstants &k, const CursorParams &p, u32 index
 
 DEVICE void draw_cursor(const CursorConstants &k, const CursorParams &p)
 {
-    if (block_x() < p.tile_count)
-        draw_tile(k, p, block_x());
+    if (block_index_x() < p.tile_count)
+        draw_tile(k, p, block_index_x());
     else
-        each_thread([&](int thread) { copy_around_tiles(p, block_x(), thread); });
+        each_thread([&](int thread) { copy_around_tiles(p, block_index_x(), thread); });
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 // The fast resampler for integer samples: two banded matrix products on tensor cores.
 //
-// Weights and samples are split into byte digits, the digits are multiplied exactly, and the partial products are put
+// Weights and samples are split into byte limbs, the limbs are multiplied exactly, and the partial products are put
 // together again. First each warp filters strips of 16 outputs by 16 source rows across, straight from memory into
-// shared memory. Then it filters 8 by 4 units down, which leaves each lane with a whole unit.
+// shared memory. Then it filters 8 by 4 pixel blocks down, which leaves each lane with a whole pixel block.
 // core/plan/matrix_kernel.cpp builds the weights in the order that the lanes take them.
 #include "cuda/platform/product.hpp"
 #include "cuda/stages/finish.hpp"
@@ -26,37 +26,37 @@ struct Extent {
 
 DEVICE Extent extent_of(const Constants &k, const Group &group)
 {
-    const int width = unit_width >> group.half_x;
-    const int height = unit_height >> group.half_y;
-    return k.transposed ? Extent{height, width, k.units_y, k.units_x} : Extent{width, height, k.units_x, k.units_y};
+    const int width = block_width >> group.half_x;
+    const int height = block_height >> group.half_y;
+    return k.transposed ? Extent{height, width, k.blocks_y, k.blocks_x} : Extent{width, height, k.blocks_x, k.blocks_y};
 }
 
-// A word holds one digit of four rows of a column. Its place is the sum of these two, of which the second is the same
+// A word holds one limb of four rows of a column. Its place is the sum of these two, of which the second is the same
 // for every lane. The exclusive or spreads both phases' accesses over all banks.
 DEVICE int lane_word(const Constants &k, const Group &group, int quad, int column)
 {
     return quad * max(extent_of(k, group).columns(), 32) + (column ^ (quad & 3) * 10);
 }
 
-DEVICE int plane_word(const Constants &k, const Group &group, int c, int digit, int quads_on)
+DEVICE int plane_word(const Constants &k, const Group &group, int c, int limb, int quads_on)
 {
     return group.shared_word +
-           ((group.slot[c] * k.digits + digit) * group.quads + quads_on) * max(extent_of(k, group).columns(), 32);
+           ((group.slot[c] * k.limbs + limb) * group.quads + quads_on) * max(extent_of(k, group).columns(), 32);
 }
 
 // For a tile's warp `down`: its first quad, its weights' offset, and the tile's first and last source rows.
 DEVICE Words<4> down_entry(const Constants &k, const Params &p, const Group &group, const FieldGroup &tables, int down)
 {
-    const int tile = k.transposed ? block_x() : block_y();
+    const int tile = k.transposed ? block_index_x() : block_index_y();
     return load<4>(address(p.tables + tables.down.entries, tile * extent_of(k, group).warps_down() + down, 16));
 }
 
 // ---- Across ----
 
 // Four bytes that lie `step` apart. Neighbouring channels ask for the same pairs, which are then made once.
-DEVICE u32 gather(const Span &span, u32 first, u32 step)
+DEVICE u32 gather(const RowRegisters &regs, u32 first, u32 step)
 {
-    const auto word = [&](u32 i) { return span.get((first + i * step) / 4); };
+    const auto word = [&](u32 i) { return regs.get((first + i * step) / 4); };
     const auto pair = [&](u32 i) {
         const u32 a = (first + i * step) % 4;
         const u32 b = (first + (i + 1) * step) % 4 + 4;
@@ -77,19 +77,19 @@ DEVICE Words<2> split_digits(const u32 *values)
     return {permute(first, second, 0x5410), permute(first, second, 0x7632)};
 }
 
-// Four samples of a channel as two digits. They stay where they lie in their word, so p010 counts in 64s.
-DEVICE Words<2> sample_digits(const Constants &k, const Layout &layout, const Span &span, int c, int first)
+// Four samples of a channel as two limbs. They stay where they lie in their word, so p010 counts in 64s.
+DEVICE Words<2> sample_digits(const Constants &k, const Layout &layout, const RowRegisters &regs, int c, int first)
 {
-    const auto digit = [&](const Channel &channel, int d) {
+    const auto limb = [&](const Channel &channel, int d) {
         const u32 mask = ((1U << channel.bits) - 1) << channel.offset_bits % 8 >> 8 * d & 255;
-        return gather(span, bit_of(channel, first) / 8 + d, channel.step_bits / 8) & mask * 0x01010101;
+        return gather(regs, bit_of(channel, first) / 8 + d, channel.step_bits / 8) & mask * 0x01010101;
     };
-    const u32 low = digit(layout.channel[c], 0);
+    const u32 low = limb(layout.channel[c], 0);
     if (!k.colour.premultiply)
-        return {low, layout.channel[c].bits > 8 ? digit(layout.channel[c], 1) : 0};
+        return {low, layout.channel[c].bits > 8 ? limb(layout.channel[c], 1) : 0};
     if (c == 3)
         return {0, low};
-    const u32 alpha = digit(layout.channel[3], 0);
+    const u32 alpha = limb(layout.channel[3], 0);
     u32 products[4];
     UNROLL
     for (int i = 0; i < 4; i++)
@@ -102,7 +102,7 @@ DEVICE bool has_digit(const Constants &k, const Layout &layout, int c, int d)
     return k.colour.premultiply ? d == 1 || c < 3 : d == 0 || layout.channel[c].bits > 8;
 }
 
-// Sums by channel and by the weight of their digit.
+// Sums by channel and by the weight of their limb.
 struct Partials {
     Sums level[4][max_digits + 1];
 };
@@ -126,21 +126,21 @@ struct Across {
     DEVICE void step(Partials &sums, int first_unit, const u8 *weights, int first_row, int last_row) const
     {
         const Layout &layout = k.group[G].layout;
-        const int last_unit = int(u32((G ? field.src.chroma_width : field.src.width) - 1) / unit_width);
+        const int last_unit = int(u32((G ? field.src.chroma_width : field.src.width) - 1) / block_width);
         NarrowOperand samples[4][2];
         WideOperand weight[max_digits];
         each_lane([&](int lane) {
             const int y = min(first_row + lane / 8 * 4 + lane / 4 % 2, last_row);
-            const Span span = load_span<16>(layout, field.src, min(first_unit + lane % 4, last_unit), y);
+            const RowRegisters regs = load_row<16>(layout, field.src, min(first_unit + lane % 4, last_unit), y);
             each_channel([&](int c) {
-                const Words<2> first = sample_digits(k, layout, span, c, 0);
-                const Words<2> second = sample_digits(k, layout, span, c, 4);
+                const Words<2> first = sample_digits(k, layout, regs, c, 0);
+                const Words<2> second = sample_digits(k, layout, regs, c, 4);
                 samples[c][0][lane] = {first[0], second[0]};
                 samples[c][1][lane] = {first[1], second[1]};
             });
             UNROLL
             for (int w = 0; w < max_digits; w++)
-                if (w < k.digits)
+                if (w < k.limbs)
                     weight[w][lane] = load<4>(address(weights, lane, 16) + 512 * w);
         });
         each_channel([&](int c) {
@@ -149,7 +149,7 @@ struct Across {
                 if (!has_digit(k, layout, c, d))
                     continue;
                 product<false, false>(sums.level[c][d], weight[0], samples[c][d]);
-                if (k.digits == 2) {
+                if (k.limbs == 2) {
                     product<true, false>(sums.level[c][d + 1], weight[1], samples[c][d]);
                 } else {
                     product<false, false>(sums.level[c][d + 1], weight[1], samples[c][d]);
@@ -163,7 +163,7 @@ struct Across {
     DEVICE u32 combine(const Partials &sums, int c, int lane, int i) const
     {
         const int shift = k.group[G].shift;
-        const int levels = k.digits + has_digit(k, k.group[G].layout, c, 1);
+        const int levels = k.limbs + has_digit(k, k.group[G].layout, c, 1);
         int total = int(sums.level[c][0][lane][i]);
         UNROLL
         for (int l = 1; l <= max_digits; l++) {
@@ -176,10 +176,10 @@ struct Across {
 
     DEVICE int strips() const { return extent_of(k, k.group[G]).columns() / strip_width; }
 
-    // For a strip: its first unit of the source, and its weights' offset.
+    // For a strip: its first pixel block of the source, and its weights' offset.
     DEVICE Words<2> across_entry(int strip) const
     {
-        const int tile = k.transposed ? block_y() : block_x();
+        const int tile = k.transposed ? block_index_y() : block_index_x();
         return load<2>(address(p.tables + field.group[G].across.entries, tile * strips() + strip, 8));
     }
 
@@ -204,7 +204,7 @@ struct Across {
                 }
             });
             for (int s = 0; s < group.across_steps; s++)
-                step(sums, int(entry[0]) + 4 * s, p.tables + tables.across.weights + entry[1] + s * k.digits * 512,
+                step(sums, int(entry[0]) + 4 * s, p.tables + tables.across.weights + entry[1] + s * k.limbs * 512,
                      int(rows[2]) + row_block * block_rows + 2 * half, int(rows[3]));
             each_channel([&](int c) {
                 each_lane([&](int lane) {
@@ -218,7 +218,7 @@ struct Across {
             each_lane([&](int lane) {
                 const auto &columns = results[lane].value[c];
                 const int word = lane_word(k, group, lane % 4, strip * strip_width + lane / 4 * 2);
-                const auto plane = [&](int digit) { return plane_word(k, group, c, digit, row_block * 4); };
+                const auto plane = [&](int limb) { return plane_word(k, group, c, limb, row_block * 4); };
                 const Words<2> left = split_digits(columns[0]);
                 const Words<2> right = split_digits(columns[1]);
                 store_shared<2>(word, {left[0], right[0]}, plane(0));
@@ -226,7 +226,7 @@ struct Across {
                 const auto third = [](const u32 *v) {
                     return permute(permute(v[0], v[1], 0x62), permute(v[2], v[3], 0x62), 0x5410);
                 };
-                if (k.digits == 3)
+                if (k.limbs == 3)
                     store_shared<2>(word, {third(columns[0]), third(columns[1])}, plane(2));
             });
         });
@@ -241,9 +241,9 @@ struct Across {
 
     DEVICE Job job(int warp) const
     {
-        const u32 seat = G ? k.threads / warp_size - 1 - warp : warp;
-        const int strip = int(seat % u32(strips()));
-        return {strip, int(seat / u32(strips())), across_entry(strip), down_entry(k, p, k.group[G], field.group[G], 0)};
+        const u32 pos = G ? k.threads / warp_size - 1 - warp : warp;
+        const int strip = int(pos % u32(strips()));
+        return {strip, int(pos / u32(strips())), across_entry(strip), down_entry(k, p, k.group[G], field.group[G], 0)};
     }
 
     DEVICE void run(const Job &job) const
@@ -258,7 +258,7 @@ struct Across {
 
 // ---- Down ----
 
-// Adds a product of 32 rows to `total`, less its low 2 * digits - 3 digits. Three digits are for work that shows every
+// Adds a product of 32 rows to `total`, less its low 2 * limbs - 3 limbs. Three limbs are for work that shows every
 // bit, so there the rest is rounded.
 template <int Digits>
 DEVICE void add_product(Sums &total, const WideOperand *samples, const NarrowOperand *weights)
@@ -296,9 +296,9 @@ DEVICE void add_product(Sums &total, const WideOperand *samples, const NarrowOpe
     each_sum([&](int lane, int i) { total[lane][i] += high[lane][i] << 8; });
 }
 
-// A unit is four products of 2x2 values. They share their weights, or when transposed their samples.
+// A pixel block is four products of 2x2 values. They share their weights, or when transposed their samples.
 template <int G>
-DEVICE void filter_down(PerThread<Unit> &units, const Constants &k, const Params &p, int warp)
+DEVICE void filter_down(PerThread<PixelBlock> &blocks, const Constants &k, const Params &p, int warp)
 {
     const Group &group = k.group[G];
     const FieldGroup &tables = own_field(k, p).group[G];
@@ -326,13 +326,13 @@ DEVICE void filter_down(PerThread<Unit> &units, const Constants &k, const Params
             WideOperand samples[max_digits];
             NarrowOperand weights[max_digits];
             each_lane([&](int lane) {
-                const u32 unit = (u32(warp) % u32(extent.warps_across()) * 8 + lane / 4) % u32(extent.across_units);
-                const int column = int(unit) * extent.across_per_unit + (k.transposed ? 0 : 2 * part);
+                const u32 pixels = (u32(warp) % u32(extent.warps_across()) * 8 + lane / 4) % u32(extent.across_units);
+                const int column = int(pixels) * extent.across_per_unit + (k.transposed ? 0 : 2 * part);
                 const int quad = int(entry[0]) + lane % 4;
                 const int set = s * weight_sets + (k.transposed ? part : 0);
                 UNROLL
                 for (int d = 0; d < max_digits; d++) {
-                    if (d >= k.digits)
+                    if (d >= k.limbs)
                         continue;
                     const auto columns = [&](int further) -> Words<2> {
                         const int word = lane_word(k, group, quad, column);
@@ -344,10 +344,10 @@ DEVICE void filter_down(PerThread<Unit> &units, const Constants &k, const Params
                     const Words<2> far = columns(4);
                     samples[d][lane] = {near[0], near[1], far[0], far[1]};
                     weights[d][lane] = load<2>(address(p.tables + tables.down.weights + entry[1], lane, 8) +
-                                               256 * (set * k.digits + d));
+                                               256 * (set * k.limbs + d));
                 }
             });
-            if (k.digits == 2)
+            if (k.limbs == 2)
                 add_product<2>(totals[c][part], samples, weights);
             else
                 add_product<3>(totals[c][part], samples, weights);
@@ -355,7 +355,7 @@ DEVICE void filter_down(PerThread<Unit> &units, const Constants &k, const Params
     each_part([&](int c, int part) {
         each_lane([&](int lane) {
             const Words<4> &total = totals[c][part][lane];
-            auto &rows = units[warp * warp_size + lane].value[c];
+            auto &rows = blocks[warp * warp_size + lane].value[c];
             rows[0][2 * part] = float(int(total[0]));
             rows[0][2 * part + 1] = float(int(k.transposed ? total[1] : total[2]));
             rows[1][2 * part] = float(int(k.transposed ? total[2] : total[1]));
@@ -380,34 +380,34 @@ DEVICE void matrix(const Constants &k, const Params &p)
     });
     barrier();
 
-    PerThread<Unit> units;
-    PerThread<Seat> seats;
+    PerThread<PixelBlock> blocks;
+    PerThread<ThreadPos> positions;
     each_warp([&](int warp) {
         const Extent extent = extent_of(k, k.group[0]);
         each_lane([&](int lane) {
             const int across = int(u32(warp) % u32(extent.warps_across())) * 8 + lane / 4;
             const int down = int(u32(warp) / u32(extent.warps_across())) * 4 + lane % 4;
-            seats[warp * warp_size + lane] =
-                take_seat(k, field, k.transposed ? down : across, k.transposed ? across : down,
-                          across < extent.across_units && down < extent.down_units);
-            units[warp * warp_size + lane] = {};
+            positions[warp * warp_size + lane] =
+                thread_pos_at(k, field, k.transposed ? down : across, k.transposed ? across : down,
+                              across < extent.across_units && down < extent.down_units);
+            blocks[warp * warp_size + lane] = {};
         });
         if (k.threads > extent.warps_across() * extent.warps_down() * warp_size &&
             warp >= extent.warps_across() * extent.warps_down())
             return;
-        filter_down<0>(units, k, p, warp);
+        filter_down<0>(blocks, k, p, warp);
         if (has_chroma)
-            filter_down<1>(units, k, p, warp);
+            filter_down<1>(blocks, k, p, warp);
         if (k.colour.premultiply)
             each_lane([&](int lane) {
-                each_pixel(units[warp * warp_size + lane], [&](Pixel &pixel) {
+                each_pixel(blocks[warp * warp_size + lane], [&](Pixel &pixel) {
                     multiply(pixel, p.first.m[0][0]);
                     pixel.c[3] *= p.first.alpha_gain;
                     unpremultiply(pixel, true);
                 });
             });
     });
-    finish(units, seats, k, p);
+    finish(blocks, positions, k, p);
 }
 
 } // namespace

@@ -47,14 +47,14 @@ struct Taps {
 
 DEVICE Taps taps_along(const Constants &k, const Group &group, const Params &p, const AxisTable &table, bool output_x)
 {
-    const int per_unit = output_x ? unit_width >> group.half_x : unit_height >> group.half_y;
-    return {p.tables, table, (output_x ? tile_unit_x(k) : tile_unit_y(k)) * per_unit,
-            (output_x ? k.units_x : k.units_y) * per_unit};
+    const int per_block = output_x ? block_width >> group.half_x : block_height >> group.half_y;
+    return {p.tables, table, (output_x ? tile_block_x(k) : tile_block_y(k)) * per_block,
+            (output_x ? k.blocks_x : k.blocks_y) * per_block};
 }
 
 // Subsampled chroma is premultiplied by alpha brought down to its own grid.
-DEVICE void read_chroma_alpha(Unit &unit, const Constants &k, const Params &p, const Field &field, int unit_x,
-                              int unit_y)
+DEVICE void read_chroma_alpha(PixelBlock &pixels, const Constants &k, const Params &p, const Field &field, int block_x,
+                              int block_y)
 {
     const Layout &layout = k.group[0].layout;
     // Three columns of four rows, or for 4:2:2 of the second row alone.
@@ -63,37 +63,37 @@ DEVICE void read_chroma_alpha(Unit &unit, const Constants &k, const Params &p, c
     for (int tap = sub_y ? 0 : 3; tap < (sub_y ? 12 : 6); tap++) {
         const float weight = p.alpha_weights[tap % 3] * field.alpha_weights[tap / 3];
         UNROLL
-        for (int r = 0; r < unit_height; r++) {
-            const int y = clamp(((unit_y * unit_height + r) << sub_y) + tap / 3 - 1, 0, field.src.height - 1);
+        for (int r = 0; r < block_height; r++) {
+            const int y = clamp(((block_y * block_height + r) << sub_y) + tap / 3 - 1, 0, field.src.height - 1);
             UNROLL
-            for (int i = 0; i < unit_width; i++) {
-                const int x = clamp(2 * (unit_x * unit_width + i) + tap % 3 - 1, 0, field.src.width - 1);
-                unit.value[3][r][i] =
-                    fma(weight, load_sample(layout, layout.channel[3], field.src, x, y), unit.value[3][r][i]);
+            for (int i = 0; i < block_width; i++) {
+                const int x = clamp(2 * (block_x * block_width + i) + tap % 3 - 1, 0, field.src.width - 1);
+                pixels.value[3][r][i] =
+                    fma(weight, load_sample(layout, layout.channel[3], field.src, x, y), pixels.value[3][r][i]);
             }
         }
     }
 }
 
 template <int G>
-DEVICE Unit read_for_resampling(const Constants &k, const Params &p, const Field &field, int unit_x, int unit_y)
+DEVICE PixelBlock read_for_resampling(const Constants &k, const Params &p, const Field &field, int block_x, int block_y)
 {
-    Unit unit = read_unit<G>(k, p, field, unit_x, unit_y);
+    PixelBlock pixels = read_block<G>(k, p, field, block_x, block_y);
     if (G == 0 && k.colour.linearise) {
-        each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, p.first); });
-        decode_light(unit, k.colour, p, /*thread=*/0); // no curve is shared yet
+        each_pixel(pixels, [&](Pixel &pixel) { mix_channels(pixel, p.first); });
+        decode_light(pixels, k.colour, p, /*thread=*/0); // no curve is shared yet
     }
     if (k.colour.premultiply) {
         if (G == 1 && !k.group[G].layout.channel[3].bits)
-            read_chroma_alpha(unit, k, p, field, unit_x, unit_y);
-        each_pixel(unit, [&](Pixel &pixel) {
+            read_chroma_alpha(pixels, k, p, field, block_x, block_y);
+        each_pixel(pixels, [&](Pixel &pixel) {
             if (!k.colour.linearise)
                 scale_channels(pixel, p.first, 7);
             pixel.c[3] *= p.first.alpha_gain;
             multiply(pixel, pixel.c[3]);
         });
     }
-    return unit;
+    return pixels;
 }
 
 DEVICE int window_word(const Constants &k, const Group &group, const Taps &down, int c, int row)
@@ -104,35 +104,36 @@ DEVICE int window_word(const Constants &k, const Group &group, const Taps &down,
 // The tile is held the way up that it is written.
 DEVICE int tile_word(const Constants &k, const Group &group, int c, int x, int y)
 {
-    const int width = k.units_x * unit_width >> group.half_x;
-    const int height = k.units_y * unit_height >> group.half_y;
+    const int width = k.blocks_x * block_width >> group.half_x;
+    const int height = k.blocks_y * block_height >> group.half_y;
     return group.shared_word + (group.slot[c] * height + y) * width + x;
 }
 
 template <int G>
-DEVICE void filter_down(const Constants &k, const Params &p, const Taps &down, int unit_x, int column, int row)
+DEVICE void filter_down(const Constants &k, const Params &p, const Taps &down, int block_x, int column, int row)
 {
     const Group &group = k.group[G];
-    const int first_unit_y = down.start(row) / unit_height;
-    Sum sums[4][unit_width];
+    const int first_block_y = down.start(row) / block_height;
+    Sum sums[4][block_width];
     ROLLED
-    for (int tap = 0; tap < down.table.taps; tap += unit_height) {
-        const Unit unit = read_for_resampling<G>(k, p, own_field(k, p), unit_x, first_unit_y + tap / unit_height);
+    for (int tap = 0; tap < down.table.taps; tap += block_height) {
+        const PixelBlock pixels =
+            read_for_resampling<G>(k, p, own_field(k, p), block_x, first_block_y + tap / block_height);
         UNROLL
-        for (int r = 0; r < unit_height; r++) {
+        for (int r = 0; r < block_height; r++) {
             const float weight = down.weight(row, tap + r);
             UNROLL
             for (int c = G; c < 4; c++) {
                 UNROLL
-                for (int i = 0; i < unit_width; i++)
-                    sums[c][i].add(group, weight, unit.value[c][r][i]);
+                for (int i = 0; i < block_width; i++)
+                    sums[c][i].add(group, weight, pixels.value[c][r][i]);
             }
         }
     }
     UNROLL
     for (int c = G; c < 4; c++) {
         UNROLL
-        for (int i = 0; i < unit_width; i += 4) {
+        for (int i = 0; i < block_width; i += 4) {
             const Sum *s = sums[c] + i;
             if (group.slot[c] >= 0)
                 store_shared<4>(window_word(k, group, down, c, row) + column + i,
@@ -186,18 +187,18 @@ DEVICE void resample_group(const Constants &k, const Params &p)
     const Taps across = taps_along(k, group, p, tables.across, !k.transposed);
     const Taps down = taps_along(k, group, p, tables.down, k.transposed);
     const int ends[2] = {across.start(0), across.start(across.count - 1)};
-    const int from = min(ends[0], ends[1]) / unit_width * unit_width;
+    const int from = min(ends[0], ends[1]) / block_width * block_width;
     const int to = max(ends[0], ends[1]) + across.table.taps;
 
     ROLLED
     for (int x = from; x < to; x += group.chunk) {
         const Chunk chunk{x, min(x + group.chunk, to), x == from, x + group.chunk >= to};
-        const u32 columns = u32(chunk.to - chunk.from + unit_width - 1) / unit_width;
+        const u32 columns = u32(chunk.to - chunk.from + block_width - 1) / block_width;
         each_thread([&](int thread) {
             ROLLED
             for (u32 item = thread; item < columns * down.count; item += k.threads) {
-                const int column = int(item % columns) * unit_width;
-                filter_down<G>(k, p, down, (x + column) / unit_width, column, int(item / columns));
+                const int column = int(item % columns) * block_width;
+                filter_down<G>(k, p, down, (x + column) / block_width, column, int(item / columns));
             }
         });
         barrier();
@@ -210,19 +211,19 @@ DEVICE void resample_group(const Constants &k, const Params &p)
     }
 }
 
-DEVICE void fetch_channel(Unit &unit, const Constants &k, const Group &group, int c, int column, int row)
+DEVICE void fetch_channel(PixelBlock &pixels, const Constants &k, const Group &group, int c, int column, int row)
 {
     UNROLL
-    for (int r = 0; r < unit_height; r++) {
+    for (int r = 0; r < block_height; r++) {
         UNROLL
-        for (int i = 0; i < unit_width; i += 4) {
+        for (int i = 0; i < block_width; i += 4) {
             if (group.slot[c] < 0 || (r && group.half_y) || (i && group.half_x))
                 continue;
-            const Words<4> values = load_shared<4>(tile_word(k, group, c, (column * unit_width >> group.half_x) + i,
-                                                             (row * unit_height >> group.half_y) + r));
+            const Words<4> values = load_shared<4>(tile_word(k, group, c, (column * block_width >> group.half_x) + i,
+                                                             (row * block_height >> group.half_y) + r));
             UNROLL
             for (int j = 0; j < 4; j++)
-                unit.value[c][r][i + j] = as_float(values[j]);
+                pixels.value[c][r][i + j] = as_float(values[j]);
         }
     }
 }
@@ -233,21 +234,21 @@ DEVICE void tile(const Constants &k, const Params &p)
     if (k.group[1].slot[1] >= 0)
         resample_group<1>(k, p);
 
-    PerThread<Unit> units;
-    PerThread<Seat> seats;
+    PerThread<PixelBlock> blocks;
+    PerThread<ThreadPos> positions;
     each_thread([&](int thread) {
-        const Seat seat = seats[thread] = seat_in_order(k, own_field(k, p), thread);
-        if (!seat.active)
+        const ThreadPos pos = positions[thread] = thread_pos_in_order(k, own_field(k, p), thread);
+        if (!pos.active)
             return;
-        units[thread] = {};
+        blocks[thread] = {};
         UNROLL
         for (int c = 0; c < 4; c++) {
-            fetch_channel(units[thread], k, k.group[0], c, thread % k.units_x, thread / k.units_x);
+            fetch_channel(blocks[thread], k, k.group[0], c, thread % k.blocks_x, thread / k.blocks_x);
             if (is_chroma(c))
-                fetch_channel(units[thread], k, k.group[1], c, thread % k.units_x, thread / k.units_x);
+                fetch_channel(blocks[thread], k, k.group[1], c, thread % k.blocks_x, thread / k.blocks_x);
         }
     });
-    finish(units, seats, k, p);
+    finish(blocks, positions, k, p);
 }
 
 } // namespace

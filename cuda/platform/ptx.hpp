@@ -51,16 +51,16 @@ DEVICE Constants load_constants()
 }
 
 // Registers that are indexed by what follows from the constants. The loader works each index out and names the
-// register. There is one set of them, so only one Span may be live at a time. The emulator checks that.
-class Span {
+// register. There is one set of them, so only one RowRegisters may be live at a time. The emulator checks that.
+class RowRegisters {
 public:
     DEVICE u32 get(u32 word) const
     {
         u32 value;
-        asm volatile("mov.b32 %0, SPAN(%1);" : "=r"(value) : "r"(word));
+        asm volatile("mov.b32 %0, WORD(%1);" : "=r"(value) : "r"(word));
         return value;
     }
-    DEVICE void set(u32 word, u32 value) { asm volatile("mov.b32 SPAN(%0), %1;" ::"r"(word), "r"(value)); }
+    DEVICE void set(u32 word, u32 value) { asm volatile("mov.b32 WORD(%0), %1;" ::"r"(word), "r"(value)); }
 };
 
 // ---- Threads ----
@@ -72,9 +72,9 @@ public:
         asm("mov.u32 %0, %%" name ";" : "=r"(value));                                                                  \
         return value;                                                                                                  \
     }
-SPECIAL_REGISTER(block_x, "ctaid.x")
-SPECIAL_REGISTER(block_y, "ctaid.y")
-SPECIAL_REGISTER(block_z, "ctaid.z")
+SPECIAL_REGISTER(block_index_x, "ctaid.x")
+SPECIAL_REGISTER(block_index_y, "ctaid.y")
+SPECIAL_REGISTER(block_index_z, "ctaid.z")
 SPECIAL_REGISTER(thread_index, "tid.x")
 #undef SPECIAL_REGISTER
 

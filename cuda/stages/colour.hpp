@@ -37,21 +37,21 @@ DEVICE void unpremultiply(Pixel &pixel, bool bounded, bool float_alpha = false)
     }
 }
 
-DEVICE void mix(Unit &unit, Mixing mixing, const Transform &t, int inputs)
+DEVICE void mix(PixelBlock &pixels, Mixing mixing, const Transform &t, int inputs)
 {
     if (mixing == per_channel)
-        each_pixel(unit, [&](Pixel &pixel) { scale_channels(pixel, t, inputs); });
+        each_pixel(pixels, [&](Pixel &pixel) { scale_channels(pixel, t, inputs); });
     if (mixing == full_matrix)
-        each_pixel(unit, [&](Pixel &pixel) { mix_channels(pixel, t, inputs); });
+        each_pixel(pixels, [&](Pixel &pixel) { mix_channels(pixel, t, inputs); });
     if (mixing == sparse_matrix)
-        each_pixel(unit, [&](Pixel &pixel) {
+        each_pixel(pixels, [&](Pixel &pixel) {
             const Pixel yuv = pixel;
             mix_channels(pixel, t);
             pixel.c[0] = fma(t.m[0][2], yuv.c[2], fma(t.m[0][0], yuv.c[0], t.offset[0]));
             pixel.c[2] = fma(t.m[2][1], yuv.c[1], fma(t.m[2][0], yuv.c[0], t.offset[2]));
         });
     if (mixing == differences)
-        each_pixel(unit, [&](Pixel &pixel) {
+        each_pixel(pixels, [&](Pixel &pixel) {
             const Pixel rgb = pixel;
             mix_channels(pixel, t);
             pixel.c[1] = rgb.c[0] - rgb.c[1];
@@ -60,9 +60,9 @@ DEVICE void mix(Unit &unit, Mixing mixing, const Transform &t, int inputs)
 }
 
 // Grey has no chroma, so the weights of R, G and B in U and V sum to zero, and G's drops out.
-DEVICE void differences_to_chroma(Unit &unit, const Transform &t)
+DEVICE void differences_to_chroma(PixelBlock &pixels, const Transform &t)
 {
-    each_pixel(unit, [&](Pixel &pixel) {
+    each_pixel(pixels, [&](Pixel &pixel) {
         const Pixel in = pixel;
         UNROLL
         for (int c = 1; c < 3; c++)
@@ -71,24 +71,24 @@ DEVICE void differences_to_chroma(Unit &unit, const Transform &t)
 }
 
 // From what was read or resampled to fractions of the output's largest code, or of a float's black to white.
-DEVICE void convert_colour(Unit &unit, const Constants &k, const Params &p, int thread)
+DEVICE void convert_colour(PixelBlock &pixels, const Constants &k, const Params &p, int thread)
 {
     const Colour &colour = k.colour;
-    mix(unit, colour.mixing, p.main, colour.inputs);
+    mix(pixels, colour.mixing, p.main, colour.inputs);
     if (!(colour.inputs & 8))
-        each_pixel(unit, [&](Pixel &pixel) { pixel.c[3] = 1; });
+        each_pixel(pixels, [&](Pixel &pixel) { pixel.c[3] = 1; });
     else if (colour.mixing != no_arithmetic)
-        each_pixel(unit, [&](Pixel &pixel) { pixel.c[3] *= p.main.alpha_gain; });
+        each_pixel(pixels, [&](Pixel &pixel) { pixel.c[3] *= p.main.alpha_gain; });
 
     if (colour.mixing == pack_depth)
-        each_pixel(unit, [&](Pixel &pixel) { pack_metres(pixel, k.writer.layout.sub_x); });
+        each_pixel(pixels, [&](Pixel &pixel) { pack_metres(pixel, k.writer.layout.sub_x); });
     if (colour.mixing == unpack_depth)
-        each_pixel(unit, [&](Pixel &pixel) { unpack_metres(pixel, colour.inputs & 2); });
+        each_pixel(pixels, [&](Pixel &pixel) { unpack_metres(pixel, colour.inputs & 2); });
     if (colour.light) {
         if (!colour.linearise)
-            decode_light(unit, colour, p, thread);
-        encode_light(unit, colour, p);
-        mix(unit, colour.last_mixing, p.last, 7);
+            decode_light(pixels, colour, p, thread);
+        encode_light(pixels, colour, p);
+        mix(pixels, colour.last_mixing, p.last, 7);
     }
 }
 

@@ -1,4 +1,4 @@
-// Reads a unit of R, G and B from a Bayer mosaic.
+// Reads a pixel block of R, G and B from a Bayer mosaic.
 #pragma once
 
 #include "cuda/io/row_registers.hpp"
@@ -8,11 +8,11 @@ namespace pixfuse::gpu {
 constexpr int mosaic_halo = 2;
 
 struct Mosaic {
-    float site[unit_height + 2 * mosaic_halo][unit_width + 2 * mosaic_halo];
+    float site[block_height + 2 * mosaic_halo][block_width + 2 * mosaic_halo];
 };
 
-// Row `offset` from a unit's first, mirrored about the edge rows, which keeps the pattern. Two rows take a second
-// bounce.
+// Row `offset` from a pixel block's first, mirrored about the edge rows, which keeps the pattern. Two rows take a
+// second bounce.
 DEVICE int mirrored_row(int first, int offset, int height)
 {
     const int y = first + offset;
@@ -24,24 +24,24 @@ DEVICE int mirrored_row(int first, int offset, int height)
     return offset < 0 || offset == 3 ? max(inside, -inside) : inside;
 }
 
-DEVICE void load_mosaic_row(float *sites, const Layout &layout, const Picture &picture, int unit_x, int y)
+DEVICE void load_mosaic_row(float *sites, const Layout &layout, const Picture &picture, int block_x, int y)
 {
-    const int bytes = layout.span_bytes[0];
-    const int left = picture.row_bytes[0] - unit_x * bytes;
-    const u8 *at = span_address(picture, 0, unit_x, bytes, y);
+    const int bytes = layout.block_row_bytes[0];
+    const int left = picture.row_bytes[0] - block_x * bytes;
+    const u8 *at = block_row_address(picture, 0, block_x, bytes, y);
     u32 words[6] = {};
     const auto into = [&](int first) { return [&words, first](int i, u32 word) { words[first + i] = word; }; };
     load_words<4>(at, bytes, left, layout.aligned, into(1));
-    if (unit_x > 0)
+    if (block_x > 0)
         load_words<1>(at - 4, 4, left + 4, layout.aligned, into(0));
     if (left > bytes)
         load_words<1>(at + bytes, 4, left - bytes, layout.aligned, into(5));
 
     // The bits of a small float count in equal steps, so a code in place is already a value; see site_unit.
     UNROLL
-    for (int i = -mosaic_halo; i < unit_width + mosaic_halo; i++)
+    for (int i = -mosaic_halo; i < block_width + mosaic_halo; i++)
         sites[i] =
-            as_float(bytes == 8 ? permute(words[i < unit_width ? (i + 4) / 4 : 5], 0, 0x4044 + (i + 4) % 4 * 0x100)
+            as_float(bytes == 8 ? permute(words[i < block_width ? (i + 4) / 4 : 5], 0, 0x4044 + (i + 4) % 4 * 0x100)
                                 : permute(words[(i + 2) / 2], 0, (i + 2) % 2 ? 0x4324 : 0x4104));
 }
 
@@ -54,7 +54,7 @@ DEVICE void mirror_row_ends(float *sites, bool at_left, int valid, int from)
     };
     take(at_left, -1, 1);
     UNROLL
-    for (int i = from; i < unit_width + mosaic_halo; i++) {
+    for (int i = from; i < block_width + mosaic_halo; i++) {
         take(i == valid, i, i - 2);
         if (i > from)
             take(i == valid + 1, i, i - 4);
@@ -62,30 +62,30 @@ DEVICE void mirror_row_ends(float *sites, bool at_left, int valid, int from)
     take(at_left, -2, 2);
 }
 
-DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &picture, int unit_x, int unit_y)
+DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &picture, int block_x, int block_y)
 {
     Mosaic mosaic;
     UNROLL
-    for (int r = 0; r < unit_height + 2 * mosaic_halo; r++)
-        load_mosaic_row(mosaic.site[r] + mosaic_halo, k.group[0].layout, picture, unit_x,
-                        mirrored_row(unit_y * unit_height, r - mosaic_halo, picture.height));
+    for (int r = 0; r < block_height + 2 * mosaic_halo; r++)
+        load_mosaic_row(mosaic.site[r] + mosaic_halo, k.group[0].layout, picture, block_x,
+                        mirrored_row(block_y * block_height, r - mosaic_halo, picture.height));
 
-    const int valid = picture.width - unit_x * unit_width;
+    const int valid = picture.width - block_x * block_width;
     const auto mirror_from = [&](int column) {
         UNROLL
         for (auto &row : mosaic.site)
-            mirror_row_ends(row + mosaic_halo, unit_x == 0, valid, column);
+            mirror_row_ends(row + mosaic_halo, block_x == 0, valid, column);
     };
-    // Most pictures end with a whole unit, which has far fewer cases.
-    if (valid < unit_width)
+    // Most pictures end with a whole pixel block, which has far fewer cases.
+    if (valid < block_width)
         mirror_from(1);
-    else if (unit_x == 0 || valid < unit_width + mosaic_halo)
-        mirror_from(unit_width);
+    else if (block_x == 0 || valid < block_width + mosaic_halo)
+        mirror_from(block_width);
     if (k.reader.levels) {
         UNROLL
-        for (int r = 0; r < unit_height + 2 * mosaic_halo; r++) {
+        for (int r = 0; r < block_height + 2 * mosaic_halo; r++) {
             UNROLL
-            for (int i = 0; i < unit_width + 2 * mosaic_halo; i++) {
+            for (int i = 0; i < block_width + 2 * mosaic_halo; i++) {
                 const int site = r % 2 * 2 + i % 2;
                 mosaic.site[r][i] = clamp((mosaic.site[r][i] - p.black_level) * p.site_gain[site], 0.0F, p.site_limit);
             }
@@ -95,14 +95,15 @@ DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &pi
 }
 
 // The gradient filter's coefficients are those of Malvar, He and Cutler (2004), figure 2.
-DEVICE void demosaic(Unit &unit, const Constants &k, const Params &p, const Picture &picture, int unit_x, int unit_y)
+DEVICE void demosaic(PixelBlock &pixels, const Constants &k, const Params &p, const Picture &picture, int block_x,
+                     int block_y)
 {
-    const Mosaic mosaic = load_mosaic(k, p, picture, unit_x, unit_y);
+    const Mosaic mosaic = load_mosaic(k, p, picture, block_x, block_y);
     const bool gradient = k.reader.demosaic == gradient_demosaic;
     UNROLL
-    for (int r = 0; r < unit_height; r++) {
+    for (int r = 0; r < block_height; r++) {
         UNROLL
-        for (int i = 0; i < unit_width; i++) {
+        for (int i = 0; i < block_width; i++) {
             const auto at = [&](int dx, int dy) { return mosaic.site[r + mosaic_halo + dy][i + mosaic_halo + dx]; };
             const auto column = [&](int dx, int reach) { return at(dx, -reach) + at(dx, reach); };
             const float own = at(0, 0);
@@ -116,17 +117,17 @@ DEVICE void demosaic(Unit &unit, const Constants &k, const Params &p, const Pict
             const float opposite = gradient ? fma(ring, -0.1875F, 0.25F * corners) : 0.25F * corners;
 
             const float base = fma(corners, -0.125F, 0.625F * own);
-            const auto between = [&](float near, float far_along, float far_across) {
-                return gradient ? fma(near, 0.5F, fma(far_along, -0.125F, fma(far_across, 0.0625F, base)))
+            const auto between = [&](float near, float far_along, float far_crosswise) {
+                return gradient ? fma(near, 0.5F, fma(far_along, -0.125F, fma(far_crosswise, 0.0625F, base)))
                                 : 0.5F * near;
             };
             const float of_row = between(beside, far_beside, column(0, 2));
             const float of_column = between(column(0, 1), column(0, 2), far_beside);
 
             const int site = (2 * r + i % 2) ^ k.reader.red_site; // 0 is red, 1 green in red's row, and 3 blue
-            unit.value[0][r][i] = site == 0 ? own : site == 1 ? of_row : site == 2 ? of_column : opposite;
-            unit.value[1][r][i] = site == 0 || site == 3 ? green : own;
-            unit.value[2][r][i] = site == 3 ? own : site == 2 ? of_row : site == 1 ? of_column : opposite;
+            pixels.value[0][r][i] = site == 0 ? own : site == 1 ? of_row : site == 2 ? of_column : opposite;
+            pixels.value[1][r][i] = site == 0 || site == 3 ? green : own;
+            pixels.value[2][r][i] = site == 3 ? own : site == 2 ? of_row : site == 1 ? of_column : opposite;
         }
     }
 }

@@ -45,30 +45,30 @@ DEVICE void to_constant_luminance(Pixel &pixel, const Params &p)
               red * (red < 0 ? 1 / red_below : 1 / red_above), pixel.c[3]}};
 }
 
-// Each step runs over the whole unit, so that a step that is off costs the driver one branch to drop.
-DEVICE void decode_light(Unit &unit, const Colour &colour, const Params &p, int thread)
+// Each step runs over the whole pixel block, so that a step that is off costs the driver one branch to drop.
+DEVICE void decode_light(PixelBlock &pixels, const Colour &colour, const Params &p, int thread)
 {
     if (colour.from_constant_luminance)
-        each_pixel(unit, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });
+        each_pixel(pixels, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });
     if (colour.shared_decode)
-        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_shared(thread, x); }); });
+        each_pixel(pixels, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_shared(thread, x); }); });
     else if (colour.from_extended)
-        each_pixel(unit, [&](Pixel &pixel) {
+        each_pixel(pixels, [&](Pixel &pixel) {
             apply(pixel, [&](float x) { return evaluate_signed(p.light.decode, p.light.decode_negative, x); });
         });
     else if (colour.decode)
-        each_pixel(unit,
+        each_pixel(pixels,
                    [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_unscaled(p.light.decode, x); }); });
     if (colour.from_hlg)
-        each_pixel(unit,
+        each_pixel(pixels,
                    [&](Pixel &pixel) { multiply(pixel, evaluate(p.light.display_gain, bt2020_luminance(pixel))); });
 }
 
-// Most units lie wholly inside, and their sign bits say so. The reader lets no NaN get here.
-DEVICE bool leaves_gamut(Unit &unit)
+// Most pixel blocks lie wholly inside, and their sign bits say so. The reader lets no NaN get here.
+DEVICE bool leaves_gamut(PixelBlock &pixels)
 {
     u32 signs = 0;
-    each_pixel(unit, [&](Pixel &pixel) {
+    each_pixel(pixels, [&](Pixel &pixel) {
         UNROLL
         for (int c = 0; c < 3; c++)
             signs |= as_bits(pixel.c[c]);
@@ -87,40 +87,40 @@ DEVICE void bring_into_gamut(Pixel &pixel, const Params &p)
     apply(pixel, [&](float x) { return fma(x, gain, grey); });
 }
 
-DEVICE void encode_light(Unit &unit, const Colour &colour, const Params &p)
+DEVICE void encode_light(PixelBlock &pixels, const Colour &colour, const Params &p)
 {
     if (colour.primaries)
-        each_pixel(unit, [&](Pixel &pixel) {
+        each_pixel(pixels, [&](Pixel &pixel) {
             const Pixel in = pixel;
             UNROLL
             for (int c = 0; c < 3; c++)
                 pixel.c[c] = weighted_mean(p.light.primaries[c], in);
         });
-    if (colour.gamut && leaves_gamut(unit))
-        each_pixel(unit, [&](Pixel &pixel) { bring_into_gamut(pixel, p); });
+    if (colour.gamut && leaves_gamut(pixels))
+        each_pixel(pixels, [&](Pixel &pixel) { bring_into_gamut(pixel, p); });
     if (colour.tone)
-        each_pixel(unit, [&](Pixel &pixel) {
+        each_pixel(pixels, [&](Pixel &pixel) {
             const float brightest = max(max(pixel.c[0], pixel.c[1]), max(pixel.c[2], p.light.tone_floor));
             multiply(pixel, evaluate(p.light.tone_gain, brightest));
         });
     if (colour.to_hlg)
-        each_pixel(unit, [&](Pixel &pixel) {
+        each_pixel(pixels, [&](Pixel &pixel) {
             pixel = {{max(pixel.c[0], 0.0F), max(pixel.c[1], 0.0F), max(pixel.c[2], 0.0F), pixel.c[3]}};
             multiply(pixel, evaluate(p.light.scene_gain, bt2020_luminance(pixel)));
         });
     if (colour.coarse)
-        each_pixel(unit,
+        each_pixel(pixels,
                    [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_coarse(p.light.encode, x); }); });
     else if (colour.to_extended)
-        each_pixel(unit, [&](Pixel &pixel) {
+        each_pixel(pixels, [&](Pixel &pixel) {
             apply(pixel, [&](float x) { return evaluate_signed(p.light.encode, p.light.encode_negative, x); });
         });
     else if (colour.encode)
-        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate(p.light.encode, x); }); });
+        each_pixel(pixels, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate(p.light.encode, x); }); });
     if (colour.to_log)
-        each_pixel(unit, [&](Pixel &pixel) { apply(pixel, [](float x) { return saturate(x); }); });
+        each_pixel(pixels, [&](Pixel &pixel) { apply(pixel, [](float x) { return saturate(x); }); });
     if (colour.to_constant_luminance)
-        each_pixel(unit, [&](Pixel &pixel) { to_constant_luminance(pixel, p); });
+        each_pixel(pixels, [&](Pixel &pixel) { to_constant_luminance(pixel, p); });
 }
 
 } // namespace pixfuse::gpu

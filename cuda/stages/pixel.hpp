@@ -9,23 +9,23 @@ struct Pixel {
     float c[4];
 };
 
-DEVICE Pixel pixel_at(const Unit &unit, int r, int i)
+DEVICE Pixel pixel_at(const PixelBlock &pixels, int r, int i)
 {
-    return {{unit.value[0][r][i], unit.value[1][r][i], unit.value[2][r][i], unit.value[3][r][i]}};
+    return {{pixels.value[0][r][i], pixels.value[1][r][i], pixels.value[2][r][i], pixels.value[3][r][i]}};
 }
 
 template <class Stage>
-DEVICE void each_pixel(Unit &unit, Stage stage)
+DEVICE void each_pixel(PixelBlock &pixels, Stage stage)
 {
     UNROLL
-    for (int r = 0; r < unit_height; r++) {
+    for (int r = 0; r < block_height; r++) {
         UNROLL
-        for (int i = 0; i < unit_width; i++) {
-            Pixel pixel = pixel_at(unit, r, i);
+        for (int i = 0; i < block_width; i++) {
+            Pixel pixel = pixel_at(pixels, r, i);
             stage(pixel);
             UNROLL
             for (int c = 0; c < 4; c++)
-                unit.value[c][r][i] = pixel.c[c];
+                pixels.value[c][r][i] = pixel.c[c];
         }
     }
 }

@@ -64,7 +64,7 @@ TEST(kernels, a_planted_fault_is_found)
     const Listing whole(ptx);
     const std::string right = specialise(ptx::Program(ptx), sample.constants);
     const std::pair<std::string, std::string> faults[] = {
-        {",span0;", ",span1;"}, // the wrong word of the span
+        {",word0;", ",word1;"}, // the wrong word of the row
         {"\n@%p", "\n@!%p"},    // a guard's sense
         {",8;", ",9;"},         // a folded number
     };

@@ -149,9 +149,9 @@ private:
 
     size_t slot_of(const Term &term) const
     {
-        if (term.kind == Term::span && registers_[term.value] >= gpu::span_words)
-            throw std::runtime_error("a span's index is out of range");
-        return term.kind == Term::span ? registers_[term.value] : term.value;
+        if (term.kind == Term::row_word && registers_[term.value] >= gpu::row_register_count)
+            throw std::runtime_error("the index in WORD() is out of range");
+        return term.kind == Term::row_word ? registers_[term.value] : term.value;
     }
 
     Bits read(const Term &term) const

@@ -24,7 +24,7 @@ std::vector<Text> split(Text text, const char *separators)
 
 class Reader {
 public:
-    explicit Reader(Listing &listing) : listing_(listing) { listing.register_bits.assign(gpu::span_words, 32); }
+    explicit Reader(Listing &listing) : listing_(listing) { listing.register_bits.assign(gpu::row_register_count, 32); }
 
     // Reads from an opening brace to the one that matches it.
     void read(Text text)
@@ -63,7 +63,7 @@ private:
             const bool is_series = angle != Text::npos;
             const std::string name(is_series ? words[i].substr(0, angle + 1) : words[i]);
             const size_t count = is_series ? std::stoul(std::string(words[i].substr(angle + 1))) : 1;
-            scopes_.back()[name] = {name == "span<" ? 0 : listing_.register_bits.size(), count};
+            scopes_.back()[name] = {name == "word<" ? 0 : listing_.register_bits.size(), count};
             listing_.register_bits.insert(listing_.register_bits.end(), count, bits);
         }
     }
@@ -73,8 +73,8 @@ private:
         if (word.starts_with('!'))
             return {Term::reg, term(word.substr(1)).value, true};
         const std::string name(word);
-        if (word.starts_with("SPAN("))
-            return {Term::span, term(word.substr(5, word.size() - 6)).value};
+        if (word.starts_with("WORD("))
+            return {Term::row_word, term(word.substr(5, word.size() - 6)).value};
         if (word.starts_with("SPEC_"))
             return {Term::constant, std::stoul(name.substr(5))};
         if (word.starts_with("0f") || word.starts_with("0d"))

@@ -9,8 +9,8 @@
 namespace pixfuse::test {
 
 struct Term {
-    enum Kind { number, reg, constant, span, thread_index, block_index } kind = number;
-    std::uint64_t value = 0; // the number, the slot of a register or of a span's index, or the n of SPEC_n
+    enum Kind { number, reg, constant, row_word, thread_index, block_index } kind = number;
+    std::uint64_t value = 0; // the number, the slot of a register or of the index in WORD(), or the n of SPEC_n
     bool negated = false;    // `!p`
 };
 
@@ -28,7 +28,7 @@ struct Listing {
 
     std::vector<Statement> statements;
     std::map<std::string_view, std::size_t> labels;
-    std::vector<int> register_bits; // by slot. The first slots are the words of the span
+    std::vector<int> register_bits; // by slot. The first slots are the row's registers
 };
 
 // A hash that is the same on every machine.

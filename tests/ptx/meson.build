@@ -14,7 +14,7 @@ executable(
   'pixfuse-ptx',
   'differential.cpp',
   'random_kernel.cpp',
-  'span.cpp',
+  'row_registers.cpp',
   'specialise.cpp',
   link_with: static_library('interpreter', 'interpreter.cpp', 'listing.cpp', include_directories: root_inc),
   dependencies: [samples_dep, harness_dep],

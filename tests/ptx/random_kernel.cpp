@@ -99,7 +99,7 @@ public:
                                : "mov.b" + to_string(reg.bits) + " " + reg.name + "," + number());
         for (int i = 0; i < random_kernel_constants; i++)
             line("mov.u32 " + fresh(32) + ",SPEC_" + to_string(i));
-        // No pattern writes these: %r8 indexes the span, %r7 is never known, and %r3 to %r5 count loops.
+        // No pattern writes these: %r8 is the index in WORD(), %r7 is never known, and %r3 to %r5 count loops.
         line("mov.u32 %r8,SPEC_0");
         line("and.b32 %r8,%r8,31");
         line("mov.u32 %r7,%tid.x");
@@ -217,7 +217,7 @@ private:
             case 3:
             case 4: line(guard() + expand(one_of(patterns()))); break;
             case 5:
-                line(expand(rng().pick({"mov.b32 $W,SPAN(%r8)", "mov.b32 SPAN(%r8),$w", "@$p mov.b32 SPAN(%r8),$w"})));
+                line(expand(rng().pick({"mov.b32 $W,WORD(%r8)", "mov.b32 WORD(%r8),$w", "@$p mov.b32 WORD(%r8),$w"})));
                 break;
             case 6:
                 text_ += expand(

@@ -51,27 +51,27 @@ gpu::Picture picture_of(const pixfuse_desc &desc, const gpu::Layout &layout, int
     for (int plane = 0; plane < 4; plane++) {
         picture.data[plane] = reinterpret_cast<gpu::u8 *>((std::uintptr_t(plane + 1) << 28) + skew);
         picture.pitch[plane] = 1 << 16;
-        picture.row_bytes[plane] = desc.width * layout.span_bytes[plane] / gpu::unit_width;
+        picture.row_bytes[plane] = desc.width * layout.block_row_bytes[plane] / gpu::block_width;
     }
     return picture;
 }
 
 Sample scaling_sample(const char *variant, const pixfuse_config &config, int capability, bool aligned)
 {
-    const Blueprint blueprint = plan_conversion(Conversion(config), capability);
+    const LaunchPlan launch = plan_conversion(Conversion(config), capability);
     const std::string name = std::string(pixfuse_format_name(config.src.format)) + "-" +
                              pixfuse_format_name(config.dst.format) + "-" + std::to_string(config.dst.height) + "p-" +
                              variant;
-    gpu::Params params = blueprint.params;
+    gpu::Params params = launch.params;
     params.tables = reinterpret_cast<const gpu::u8 *>(sizeof params); // NOLINT(bugprone-sizeof-expression)
-    params.field[0].src = picture_of(config.src, blueprint.constants.group[0].layout, !aligned);
-    params.field[0].dst = picture_of(config.dst, blueprint.constants.writer.layout, !aligned);
-    return {blueprint.module,
+    params.field[0].src = picture_of(config.src, launch.constants.group[0].layout, !aligned);
+    params.field[0].dst = picture_of(config.dst, launch.constants.writer.layout, !aligned);
+    return {launch.module,
             name,
-            constants_of(blueprint.constants_for(aligned)),
+            constants_of(launch.constants_for(aligned)),
             capability,
-            aligned ? blueprint.most_registers : 0,
-            memory_of(params, blueprint.tables.bytes())};
+            aligned ? launch.most_registers : 0,
+            memory_of(params, launch.tables.bytes())};
 }
 
 // One tile, with a sprite and a ring over it.
@@ -80,7 +80,7 @@ Sample cursor_sample(const char *name, const gpu::CursorConstants &constants)
     gpu::CursorParams params{};
     params.width = params.height = 64;
     params.tiles = params.clip = params.sprite.box = {0, 0, gpu::cursor_tile_side, gpu::cursor_tile_side};
-    params.tiles_across = params.tile_count = params.ring_count = 1;
+    params.tile_columns = params.tile_count = params.ring_count = 1;
     return {"cursor", name, constants_of(constants), 90, 0, memory_of(params)};
 }
 
@@ -116,7 +116,7 @@ std::vector<Sample> samples()
 
     config = conversion("nv12", "nv12", 1080, 1920);
     config.rotate = 90;
-    sample("turned", config);
+    sample("rotated", config);
 
     config = conversion("yuv420p", "yuv420p", 720, 576);
     config.interlaced = 1;

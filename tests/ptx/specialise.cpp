@@ -45,9 +45,9 @@ void check_unknown_after(const string &statement, const string &use) { check_aft
 TEST(specialise, folds_constants_and_drops_dead_blocks)
 {
     check_fold("mov.u32 %r1,SPEC_0;\nmul.wide.s32 %rd1,%r1,-3;\nsetp.gt.s32 %p1,%r1,4;\n@%p1 bra A;\ntrap;\nA:\n"
-               "@!%p1 bra B;\nadd.s32 %r3,%r2,%r1;\nmov.b32 SPAN(%r1),%r3;\nret;\nB:\ntrap;\n",
+               "@!%p1 bra B;\nadd.s32 %r3,%r2,%r1;\nmov.b32 WORD(%r1),%r3;\nret;\nB:\ntrap;\n",
                "mov.b32 %r1,5;\nmov.b64 %rd1,-15;\nmov.pred %p1,1;\nbra.uni A;\nA:\n"
-               "add.s32 %r3,%r2,5;\nmov.b32 span5,%r3;\nret;\n");
+               "add.s32 %r3,%r2,5;\nmov.b32 word5,%r3;\nret;\n");
 }
 
 TEST(specialise, divides_by_shifting)
@@ -194,11 +194,11 @@ TEST(specialise, refuses_with_the_line)
         {"@%p1 mov.u32 %r1,SPEC_0;", "a constant may only"},
         {"add.u32 %r1,%r2,SPEC_0;", "a constant may only"},
         {"{ mov.u32 %r1,SPEC_0; }", "nested scope"},
-        {"{ mov.b32 %r1,SPAN(%r2); }", "nested scope"},
-        {"mov.b32 %r1,SPAN(3);", "not a register"},
-        {"mov.b32 SPAN(%r1),SPAN(%r1);", "another placeholder"},
-        {"mov.b32 %r1,SPAN(%r2);", "cannot work out the word"},
-        {"mov.b32 %r1,SPAN(%r3);", "cannot work out the word"},
+        {"{ mov.b32 %r1,WORD(%r2); }", "nested scope"},
+        {"mov.b32 %r1,WORD(3);", "not a register"},
+        {"mov.b32 WORD(%r1),WORD(%r1);", "another placeholder"},
+        {"mov.b32 %r1,WORD(%r2);", "cannot work out the word"},
+        {"mov.b32 %r1,WORD(%r3);", "cannot work out the word"},
     };
     for (const auto &[line, why] : cases) {
         const string refusal = refusal_of(kernel_with("mov.u32 %r3,1000;\n" + line + "\nA:\nret;\n"));
