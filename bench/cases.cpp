@@ -31,7 +31,7 @@ Case named(Case c)
 {
     const bool resamples = (c.rotate ? c.out.height : c.out.width) != c.in.width - 2 * c.crop;
     c.name = label(c.in) + (c.crop ? ",crop" : "") + (c.tone_maps ? ",pq" : "") + (c.top_left ? ",topleft" : "") +
-             (c.rotate ? ",rotate" : "") + ":" + label(c.out) +
+             (c.rotate ? ",rotate" : "") + (c.linear_light ? ",linear" : "") + ":" + label(c.out) +
              (resamples ? std::string(",") + interp_names[c.interp] : "");
     return c;
 }
@@ -87,6 +87,8 @@ std::string Case::options(bool stock) const
         text += ":param=0.6";
     if (rotate)
         text += ":rotate=" + std::to_string(rotate);
+    if (linear_light)
+        text += ":linear_light=1";
     if (tone_maps)
         text += ":out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709";
     return text;
@@ -98,7 +100,7 @@ bool Case::stock_can() const
     constexpr std::array formats{AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV444P,
                                  AV_PIX_FMT_BGRA};
     return std::ranges::count(formats, in.format) && std::ranges::count(formats, out.format) &&
-           is_rgb(in.format) == is_rgb(out.format) && !crop && !rotate && !tone_maps &&
+           is_rgb(in.format) == is_rgb(out.format) && !crop && !rotate && !tone_maps && !linear_light &&
            (in.width == out.width) == (in.height == out.height);
 }
 
@@ -139,6 +141,7 @@ pixfuse_config Case::config() const
     config.crop_h = in.height - 2 * crop;
     config.interp = interp;
     config.rotate = rotate;
+    config.linear_light = linear_light;
     if (tone_maps) {
         config.src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
         config.src.transfer = PIXFUSE_TRANSFER_PQ;
@@ -205,6 +208,16 @@ std::vector<Case> cases(int shrink)
     for (const int lines : {720, 1080, 1440, 2160, 2880, 4320})
         add("growth", nv12, lines, nv12, lines / 2);
     add_sweep(all, shrink);
+
+    // These take the tile kernel.
+    Case linear = make("slow", nv12, 2160, nv12, 1080);
+    linear.linear_light = true;
+    all.push_back(named(linear));
+    for (const auto &[from, to] : {std::pair{bayer, nv12},
+                                   {AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUVA420P},
+                                   {AV_PIX_FMT_X2RGB10, p010},
+                                   {AV_PIX_FMT_GBRPF32, AV_PIX_FMT_GBRPF32}})
+        add("slow", from, 2160, to, 1080);
     return all;
 }
 

@@ -22,7 +22,8 @@ struct Case {
     int crop = 0; // pixels that the frame's crop fields take off each side
     int rotate = 0;
     bool tone_maps = false; // from HDR10 to BT.709
-    bool top_left = false;  // the input's chroma siting, which the output keeps
+    bool linear_light = false;
+    bool top_left = false; // the input's chroma siting, which the output keeps
 
     std::string options(bool stock = false) const;
     bool stock_can() const;

@@ -96,7 +96,7 @@ void time_ladder(const Timer &timer, Table &table)
     Graph ours(*inputs[0], ladder(settings.shrink, false));
     row.ours = timer.graph(ours, inputs, outputs);
     for (size_t i = 0; i < rungs.size(); i++)
-        row.wrong += check(rung(rungs[i], settings.shrink), *host, *download(*outputs[i]));
+        row.wrong += check(rung(rungs[i], settings.shrink).config(), *host, *download(*outputs[i]));
     row.copy = timer.copy(row.bytes);
     if (settings.stock) {
         Graph stock(*inputs[0], ladder(settings.shrink, true));

@@ -9,7 +9,8 @@ namespace {
 constexpr const char *usage = R"(Usage: pixfuse-bench [OPTION...] [GROUP | CASE]...
 
 Times scale_cuda through libavfilter, beside a copy of as many bytes and NPP, and checks its output.
-Groups: resample same-size formats hdr rotate growth sweep cursor ladder host first memory (all by default).
+Groups: resample same-size formats hdr rotate growth sweep slow moving sizes cursor ladder host first memory
+(all by default).
 A case is any part of "GROUP/CASE" that has an @ or a colon in it, such as nv12@2160p:nv12@720p.
 
   --stock      also time scale_cuda_stock, which takes the driver many seconds to compile
@@ -22,7 +23,7 @@ A case is any part of "GROUP/CASE" that has an @ or a colon in it, such as nv12@
 int run(int argc, char **argv)
 {
     bench::Settings settings;
-    bool only_first_frame = false;
+    bool only_first_frame = false, only_zoom = false;
     av_log_set_level(AV_LOG_WARNING);
 
     for (const std::string argument : std::vector(argv + 1, argv + argc)) {
@@ -36,6 +37,8 @@ int run(int argc, char **argv)
             settings.quick = true;
         else if (argument == "--first-frame") // how time_first_frame runs this program
             only_first_frame = true;
+        else if (argument == "--first-zoom") // likewise
+            only_zoom = true;
         else if (!argument.starts_with("-"))
             settings.chosen.push_back(argument);
         else
@@ -48,7 +51,7 @@ int run(int argc, char **argv)
         bench::Settings one;
         one.chosen = {word};
         if (std::ranges::none_of(bench::cases(settings.shrink), [&](auto &c) { return one.wants(c.group, c.name); }) &&
-            std::ranges::none_of(std::array{"cursor", "ladder", "host", "first", "memory"},
+            std::ranges::none_of(std::array{"moving", "sizes", "cursor", "ladder", "host", "first", "memory"},
                                  [&](const char *group) { return one.wants(group); }))
             throw std::runtime_error("no group or case matches '" + word + "'; see --help");
     }
@@ -60,11 +63,16 @@ int run(int argc, char **argv)
     if (only_first_frame)
         return std::printf("%f\n", first_frame_milliseconds(timer)) < 0;
 
+    if (only_zoom)
+        return std::puts(zoom_from_cold(timer).c_str()) < 0;
+
     std::printf("device     %s, FFmpeg %s\n", device.name().c_str(), av_version_info());
     bench::Table table;
     time_conversions(timer, table);
+    time_moving(timer, table);
     time_cursor(timer, table);
     time_ladder(timer, table);
+    time_photographs(timer);
     time_host(timer);
     time_first_frame(timer);
     measure_memory(timer);

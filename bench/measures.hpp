@@ -11,7 +11,13 @@ namespace bench {
 void time_conversions(const Timer &timer, Table &table);
 void time_cursor(const Timer &timer, Table &table);
 // Says how a downloaded output differs from the reference, or nothing.
-std::string check(const Case &c, const AVFrame &input, const AVFrame &output);
+std::string check(const pixfuse_config &config, const AVFrame &input, const AVFrame &output);
+
+// moving.cpp
+void time_moving(const Timer &timer, Table &table);
+void time_photographs(const Timer &timer);
+// Times a zoom from the whole picture to an eighth of its width, in ms. time_first_frame runs it in a fresh process.
+std::string zoom_from_cold(const Timer &timer);
 
 // ladder.cpp
 void time_ladder(const Timer &timer, Table &table);

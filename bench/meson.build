@@ -1,8 +1,9 @@
-executable(
+bench = executable(
   'pixfuse-bench',
   'cases.cpp',
   'ladder.cpp',
   'main.cpp',
+  'moving.cpp',
   'npp.cpp',
   'overheads.cpp',
   'table.cpp',
@@ -10,3 +11,4 @@ executable(
   'timing.cpp',
   dependencies: [lavfi_dep, reference_dep],
 )
+test('bench', find_program('../tests/bench/run'), suite: 'bench', depends: [bench, test_needs], kwargs: test_options)

@@ -43,15 +43,20 @@ double bare_launch_microseconds(const Timer &timer)
     return time;
 }
 
-double in_fresh_process(const Settings &settings, bool stock)
+std::string line_from_fresh_process(const Settings &settings, const std::string &options)
 {
-    const std::string command = "/proc/" + std::to_string(getpid()) + "/exe --first-frame" + (stock ? " --stock" : "") +
-                                (settings.shrink > 1 ? " --small" : "");
+    const std::string command =
+        "/proc/" + std::to_string(getpid()) + "/exe " + options + (settings.shrink > 1 ? " --small" : "");
     FILE *child = popen(command.c_str(), "r");
-    char line[64] = "";
+    char line[128] = "";
     if (!child || !std::fgets(line, sizeof(line), child) || pclose(child))
         throw std::runtime_error(command + " failed");
-    return std::stod(line);
+    return line;
+}
+
+double in_fresh_process(const Settings &settings, bool stock)
+{
+    return std::stod(line_from_fresh_process(settings, stock ? "--first-frame --stock" : "--first-frame"));
 }
 
 } // namespace
@@ -104,9 +109,11 @@ void time_first_frame(const Timer &timer)
                 in_fresh_process(timer.settings, false));
     if (timer.settings.stock)
         std::printf(" (stock %.0f)", in_fresh_process(timer.settings, true));
+    const std::string zoom = line_from_fresh_process(timer.settings, "--first-zoom");
     unsetenv("CUDA_CACHE_DISABLE");
     in_fresh_process(timer.settings, false);
     std::printf(", from it %.1f\n", in_fresh_process(timer.settings, false));
+    std::printf("first      ms in a zoom to 1/8, without the driver's cache: %s", zoom.c_str());
 }
 
 // The driver hands out memory in 2 MiB pages, so this takes the mean of many filters.

@@ -53,15 +53,14 @@ std::string check_cursor(const AVFrame &input, const AVFrame &output, int left, 
 } // namespace
 
 // The reference is slow, so it judges windows: at the corners, along the edges and inside.
-std::string check(const Case &c, const AVFrame &input, const AVFrame &output)
+std::string check(const pixfuse_config &config, const AVFrame &input, const AVFrame &output)
 {
     const int w = std::min(output.width, 40), h = std::min(output.height, 24);
-    for (const double down : {0.0, 0.47, 1.0}) {
-        for (const double across : {0.0, 0.53, 1.0}) {
-            const pixfuse::reference::Rect window{static_cast<int>((output.width - w) * across),
-                                                  static_cast<int>((output.height - h) * down), w, h};
-            std::string wrong =
-                pixfuse::reference::compare(c.config(), planes_of(input), planes_of(output), window).wrong;
+    for (const double y : {0.0, 0.47, 1.0}) {
+        for (const double x : {0.0, 0.53, 1.0}) {
+            const pixfuse::reference::Rect window{static_cast<int>((output.width - w) * x),
+                                                  static_cast<int>((output.height - h) * y), w, h};
+            std::string wrong = pixfuse::reference::compare(config, planes_of(input), planes_of(output), window).wrong;
             if (!wrong.empty())
                 return wrong;
         }
@@ -83,7 +82,7 @@ void time_conversions(const Timer &timer, Table &table)
 
         Graph ours(*inputs[0], c.options());
         row.ours = timer.graph(ours, inputs, outputs);
-        row.wrong = check(c, *host, *download(*outputs.back()));
+        row.wrong = check(c.config(), *host, *download(*outputs.back()));
         row.copy = timer.copy(row.bytes);
         if (const Npp::Job job = npp.job(c)) {
             const Device::Current current(timer.device);

@@ -204,10 +204,13 @@ void store_shared(int word, const Words<N> &words, int more = 0)
     std::memcpy(shared_words(word + more, N), words.data(), sizeof words);
 }
 
+inline void store_shared_u8(int byte, u32 value) { shared_words(byte >> 2, 1)[byte & 3] = std::byte(value); }
+
 inline float as_float(u32 bits) { return std::bit_cast<float>(bits); }
 inline u32 as_bits(float value) { return std::bit_cast<u32>(value); }
 inline float saturate(float a) { return a > 0 ? std::min(a, 1.0F) : 0.0F; }
 inline float floor(float a) { return std::floor(a); }
+inline int round_to_int(float a) { return int(std::lrint(a)); }
 inline float sqrt(float a) { return std::sqrt(a); }
 inline float fma(float a, float b, float c) { return std::fma(a, b, c); }
 inline float reciprocal(float x) { return 1 / x; }

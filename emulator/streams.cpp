@@ -70,6 +70,14 @@ DRIVER_API cuEventRecord(CUevent event, CUstream stream)
     });
 }
 
+DRIVER_API cuCtxRecordEvent(CUcontext context, CUevent event)
+{
+    return call(__func__, plain, [&] {
+        require(find<Event>(event)->context == std::bit_cast<Handle>(context), Code::invalid_handle,
+                "the event belongs to another context");
+    });
+}
+
 DRIVER_API cuEventQuery(CUevent event)
 {
     return call(__func__, plain, [&] { find<Event>(event); });

@@ -1,9 +1,9 @@
-executable('convert', 'convert.c', dependencies: [pixfuse_dep, ffnvcodec_dep, dl_dep])
+examples = [executable('convert', 'convert.c', dependencies: [pixfuse_dep, ffnvcodec_dep, dl_dep])]
 
 nvcc = find_program('nvcc', required: false, dirs: '/usr/local/cuda/bin')
 plain_native_build = get_option('b_sanitize') == 'none' and not meson.is_cross_build()
 if nvcc.found() and plain_native_build and host_machine.system() == 'linux'
-  custom_target(
+  examples += custom_target(
     'runtime',
     input: 'runtime.cu',
     output: 'runtime',
@@ -14,4 +14,8 @@ if nvcc.found() and plain_native_build and host_machine.system() == 'linux'
   )
 endif
 
-executable('cursor_libavfilter', 'cursor_libavfilter.c', dependencies: libav_deps)
+test('examples', find_program('../tests/examples/run'), suite: 'examples', depends: [examples, test_needs], kwargs: test_options)
+
+# The fate suite runs this one.
+cursor_example = executable('cursor_libavfilter', 'cursor_libavfilter.c', dependencies: libav_deps)
+test('fate', find_program('../tests/fate/run'), suite: 'fate', depends: [cursor_example, test_needs], kwargs: test_options)

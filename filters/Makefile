@@ -2,7 +2,7 @@
 # PIXFUSE_CFLAGS, from the environment, reaches these filters and not the rest of FFmpeg.
 
 PIXFUSE_METADATA = $(addprefix cursor/,metadata shape_text text)
-PIXFUSE_CONVERT  = $(addprefix scale/,convert convert_color convert_geometry convert_side_data convert_warn) \
+PIXFUSE_CONVERT  = $(addprefix scale/,convert convert_color convert_geometry convert_plan convert_side_data convert_warn) \
                    $(PIXFUSE_METADATA)
 PIXFUSE_OVERLAY  = $(addprefix cursor/,overlay_cursor_cuda effects overlay shapes theme xcursor) $(PIXFUSE_METADATA)
 PIXFUSE_TRACK    = $(addprefix cursor/,track track_build track_parse track_play track_write cells columns table tabs) \

@@ -242,12 +242,18 @@ typedef struct pixfuse_desc {
     int reserved[4];
 } pixfuse_desc;
 
+/* Fills in each unspecified tag with what a source that lacks it is read as. Needs no GPU. */
+PIXFUSE_API pixfuse_status pixfuse_desc_resolve(pixfuse_desc *desc, pixfuse_error *error);
+
 /* Where a picture lies in device memory. Any alignment works, and a pitch may be negative.
  * Kernels write nothing but pixels. They may read a row's padding, up to the next multiple of 16 bytes. */
 typedef struct pixfuse_planes {
     void *data[4];
     ptrdiff_t pitch[4]; /* bytes from one row to the next */
 } pixfuse_planes;
+
+/* 1 if the planes keep the promise of `aligned` in pixfuse_config. */
+PIXFUSE_API int pixfuse_planes_are_aligned(const pixfuse_desc *desc, const pixfuse_planes *planes);
 
 /* ---- Describing a conversion ---- */
 
@@ -291,16 +297,16 @@ typedef enum pixfuse_fit PIXFUSE_INT {
     PIXFUSE_FIT_COVER,
 } pixfuse_fit;
 
-/* The steps, in order: crop, turn, flip, scale, place. */
+/* The steps, in order: crop, rotate, flip, scale, and put in the destination rectangle, which is called `place`. */
 typedef struct pixfuse_config {
     pixfuse_desc src, dst;
 
     double crop_x, crop_y, crop_w, crop_h;  /* in source pixels; a size of 0 reaches the edge */
-    int crop_moves;                         /* choose a kernel that suits every crop_x and crop_y */
+    int crop_moves;                         /* jobs may bring a crop and a place of their own */
     int rotate;                             /* clockwise: 0, 90, 180 or 270 */
-    int hflip, vflip;                       /* of the turned picture */
+    int hflip, vflip;                       /* of the rotated picture */
     int place_x, place_y, place_w, place_h; /* in whole chroma blocks of the output; a size of 0 reaches the edge */
-    float fill_rgb[3];                      /* round the place: sRGB, 0 to 1 */
+    float fill_rgb[3];                      /* of the border round the place: sRGB, 0 to 1 */
     float fill_transparency;                /* 0 is opaque */
     int interlaced;                         /* resample the two fields apart */
 
@@ -339,8 +345,22 @@ PIXFUSE_API pixfuse_status pixfuse_config_resolve(pixfuse_config *config, pixfus
 /* 1 if the output would hold the source's very samples, so that the source can stand in for it. */
 PIXFUSE_API int pixfuse_config_is_identity(const pixfuse_config *config);
 
+typedef enum pixfuse_change PIXFUSE_INT {
+    PIXFUSE_CHANGE_SIZE = 1,
+    PIXFUSE_CHANGE_CROP = 2,        /* part of the source is left out */
+    PIXFUSE_CHANGE_ORIENTATION = 4, /* it is rotated or flipped */
+    PIXFUSE_CHANGE_BORDER = 8,      /* part of the output has the fill colour */
+    PIXFUSE_CHANGE_CODING = 16,     /* colour model, matrix or range */
+    PIXFUSE_CHANGE_LIGHT = 32,      /* transfer or primaries */
+    PIXFUSE_CHANGE_ALPHA = 64,      /* only one of the two formats has it */
+} pixfuse_change;
+
+/* Gives the pixfuse_change bits that apply, for deciding which of a picture's metadata stays true. Needs no GPU. */
+PIXFUSE_API pixfuse_status pixfuse_config_changes(const pixfuse_config *config, unsigned *changes,
+                                                  pixfuse_error *error);
+
 /* Keeps the display aspect, with square output pixels: CONTAIN sets the place, and COVER shrinks the crop.
- * `sample_aspect` is the width of a source pixel over its height. Set the crop and the turn first. */
+ * `sample_aspect` is the width of a source pixel over its height. Set the crop and the rotation first. */
 PIXFUSE_API pixfuse_status pixfuse_config_fit(pixfuse_config *config, pixfuse_fit fit, double sample_aspect,
                                               pixfuse_error *error);
 
@@ -359,26 +379,48 @@ PIXFUSE_API pixfuse_status pixfuse_context_create(void *cuda_context, pixfuse_co
 /* Destroy its plans first. NULL is ignored. */
 PIXFUSE_API void pixfuse_context_destroy(pixfuse_context *context);
 
-/* One conversion, with its kernel loaded and its tables on the device. */
+/* One conversion, with its kernels loaded and its tables on the device. */
 typedef struct pixfuse_plan pixfuse_plan;
+
+/* What may change with every frame. Start from `= {sizeof(pixfuse_job)}`: later releases add fields at the end, and
+ * tell by `size` which of them a program has. */
+typedef struct pixfuse_job {
+    size_t size;
+    pixfuse_planes src, dst;
+
+    /* As in pixfuse_config. A rectangle of four zeros is the plan's own, and any other needs `crop_moves`. */
+    double crop_x, crop_y, crop_w, crop_h;
+    int place_x, place_y, place_w, place_h;
+} pixfuse_job;
 
 PIXFUSE_API pixfuse_status pixfuse_plan_create(pixfuse_context *context, const pixfuse_config *config,
                                                pixfuse_plan **plan, pixfuse_error *error);
 /* Gives a plan another configuration, in order on `stream`, which must be the only stream that it is running on.
- * Kernels and device memory are reused where they fit. After a refused configuration the plan is as it was;
+ * Kernels and device memory are reused where they fit, and with `crop_moves` a new crop or place needs no tables. After
+ * a refused configuration the plan is as it was;
  * after any other failure it refuses to run until an update succeeds. */
 PIXFUSE_API pixfuse_status pixfuse_plan_update(pixfuse_plan *plan, const pixfuse_config *config, void *stream,
                                                pixfuse_error *error);
-/* Queues the conversion on `stream` (a CUstream or cudaStream_t; NULL is the default stream), with no allocation and
- * no wait, so that a CUDA graph can capture it. A plan may run on several streams at once. */
+/* For a plan with `crop_moves` whose crop mostly stands still: makes tables of weights for its present crop and place,
+ * which then run as fast as in any other plan, until the next update. It counts as an update. */
+PIXFUSE_API pixfuse_status pixfuse_plan_pin_crop(pixfuse_plan *plan, void *stream, pixfuse_error *error);
+/* Queues `count` jobs in order on `stream` (a CUstream or cudaStream_t; NULL is the default stream), with no allocation
+ * and no wait, so that a CUDA graph can capture them. If any job is refused, none is queued. A plan may run on several
+ * streams at once. A job that shrinks more than the whole source would into the plan's place may load a kernel. */
+PIXFUSE_API pixfuse_status pixfuse_plan_submit(const pixfuse_plan *plan, const pixfuse_job *jobs, size_t count,
+                                               void *stream, pixfuse_error *error);
+/* Submits one job, with the plan's own crop and place. */
 PIXFUSE_API pixfuse_status pixfuse_plan_run(const pixfuse_plan *plan, const pixfuse_planes *src,
                                             const pixfuse_planes *dst, void *stream, pixfuse_error *error);
-/* One line for people: what the plan does, and with which kernel. Valid until the plan changes. */
+/* Each gives one line for people, which is valid until the plan changes: what the plan does and with which kernel, and
+ * the stages that a pixel goes through. */
 PIXFUSE_API const char *pixfuse_plan_describe(const pixfuse_plan *plan);
+PIXFUSE_API const char *pixfuse_plan_stages(const pixfuse_plan *plan);
 /* NULL is ignored. */
 PIXFUSE_API void pixfuse_plan_destroy(pixfuse_plan *plan);
 
-/* Makes a plan and runs it. The context keeps the last 64 plans, so a repeated call costs one launch. */
+/* Makes a plan and runs it. The context keeps the last 64 plans, so a repeated call costs one launch.
+ * With `crop_moves`, calls that differ only in crop and place share a plan. */
 PIXFUSE_API pixfuse_status pixfuse_convert(pixfuse_context *context, const pixfuse_config *config,
                                            const pixfuse_planes *src, const pixfuse_planes *dst, void *stream,
                                            pixfuse_error *error);

@@ -147,6 +147,14 @@ public:
         call(pixfuse_plan_run, get(), &src, &dst, stream);
     }
 
+    void submit(const pixfuse_job *jobs, size_t count, void *stream = nullptr) const
+    {
+        call(pixfuse_plan_submit, get(), jobs, count, stream);
+    }
+
+    void pin_crop(void *stream = nullptr) { call(pixfuse_plan_pin_crop, get(), stream); }
+
+    const char *stages() const noexcept { return pixfuse_plan_stages(get()); }
     const char *describe() const noexcept { return pixfuse_plan_describe(get()); }
     pixfuse_plan *get() const noexcept { return handle.get(); }
 

@@ -5,13 +5,14 @@
 #include <memory>
 #include <mutex>
 
-#include "core/runtime/device.hpp"
+#include "core/plan/kernel_chooser.hpp"
 #include "pixfuse.h"
 
 struct pixfuse_context {
-    explicit pixfuse_context(CUcontext context) : device(context) {}
+    explicit pixfuse_context(CUcontext context) : device(context), chooser(device) {}
 
     pixfuse::Device device;
+    pixfuse::KernelChooser chooser;
 
     std::mutex mutex;
     std::list<std::shared_ptr<const pixfuse_plan>> plans; // pixfuse_convert's, most recently used first

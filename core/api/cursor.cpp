@@ -6,7 +6,9 @@
 #include "core/layers/cursor_layout.hpp"
 #include "core/picture/config.hpp"
 #include "core/picture/planes.hpp"
+#include "core/runtime/buffer.hpp"
 #include "core/runtime/error.hpp"
+#include "core/runtime/kernel.hpp"
 
 using namespace pixfuse;
 

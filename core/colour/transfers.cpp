@@ -97,6 +97,16 @@ double bt2390(double light, double peak, double target)
 
 } // namespace
 
+double peak_of(pixfuse_transfer transfer)
+{
+    switch (transfer) {
+    case PIXFUSE_TRANSFER_PQ: return pq_peak;
+    case PIXFUSE_TRANSFER_HLG: return hlg_peak;
+    case PIXFUSE_TRANSFER_SMPTE428: return smpte428_peak;
+    default: return 1;
+    }
+}
+
 double decode_transfer(pixfuse_transfer transfer, double signal)
 {
     switch (transfer) {

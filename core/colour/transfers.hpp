@@ -10,6 +10,9 @@ constexpr double pq_peak = 10000 / reference_white_nits;
 constexpr double hlg_peak = 1000 / reference_white_nits;
 constexpr double smpte428_peak = 52.37 / 48; // white is 48 nits, and the largest code 52.37
 
+// Of the transfer's largest signal, relative to reference white.
+double peak_of(pixfuse_transfer transfer);
+
 // Floats from this many times white on count as infinite, which leaves later stages room not to overflow.
 constexpr double brightest_light = 0x1p24;
 

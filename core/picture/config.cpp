@@ -202,6 +202,17 @@ pixfuse_config made_explicit(const pixfuse_config &config)
     return c;
 }
 
+pixfuse_desc read_tags(const pixfuse_desc &desc)
+{
+    pixfuse_desc read = desc;
+    read.matrix = format_of(desc.format).is_rgb() ? PIXFUSE_MATRIX_RGB : read_matrix(desc);
+    read.range = read_range(desc);
+    read.primaries = read_primaries(desc);
+    default_to(read.transfer, PIXFUSE_TRANSFER_BT1886);
+    default_to(read.chroma_loc, PIXFUSE_CHROMA_LEFT);
+    return read;
+}
+
 const char *name_of(pixfuse_matrix matrix)
 {
     return std::array{"unknown", "rgb", "bt601", "bt709", "fcc", "smpte240m", "bt2020nc", "bt2020c", "ycgco"}[matrix];

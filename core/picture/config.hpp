@@ -15,6 +15,7 @@ void check_enum(const char *role, const char *name, int value, int last);
 void check_range(const char *name, double value, double low, double high);
 void check_reserved(const char *role, std::span<const int> reserved);
 void check_desc(const char *role, const pixfuse_desc &desc);
+void check_geometry(const pixfuse_config &given);
 
 // Gives sizes of 0 their meaning.
 pixfuse_config with_rectangles(pixfuse_config config);
@@ -28,8 +29,10 @@ pixfuse_config made_explicit(const pixfuse_config &config);
 // What a picture's tags mean, whether or not they are specified. The matrix is that of YUV.
 pixfuse_primaries read_primaries(const pixfuse_desc &desc);
 pixfuse_matrix read_matrix(const pixfuse_desc &desc);
+// The same for all of a source's tags.
+pixfuse_desc read_tags(const pixfuse_desc &desc);
 
-// Whether the fill's and the cursor's sRGB values pass for the picture's own R'G'B', as they do in FFmpeg's pad.
+// Whether the border's and the cursor's sRGB values pass for the picture's own R'G'B', as they do in FFmpeg's pad.
 bool takes_srgb_values(pixfuse_transfer transfer, pixfuse_primaries primaries);
 
 inline bool is_hdr(pixfuse_transfer transfer)

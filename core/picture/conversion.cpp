@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <tuple>
 
 #include "core/picture/config.hpp"
 #include "core/picture/geometry.hpp"
@@ -41,15 +42,54 @@ Conversion::Conversion(const pixfuse_config &given)
 {
     const pixfuse_config &c = config;
     transposed = c.rotate % 180;
-    keeps_size = mapping_of(c, true).scale() == 1 && mapping_of(c, false).scale() == 1;
+    measure_window();
     // A crop that may move between pixels must not change kernels when it does.
     const bool between_pixels = c.crop_moves || c.crop_x != std::floor(c.crop_x) || c.crop_y != std::floor(c.crop_y);
     resampled = c.interp != PIXFUSE_INTERP_NEAREST && (!keeps_size || between_pixels);
-    has_border = c.place_w != c.dst.width || c.place_h != c.dst.height;
     changes_light = c.src.transfer != c.dst.transfer || c.src.primaries != c.dst.primaries;
     linearises = c.linear_light && resampled;
     premultiplies = src.has_alpha() && dst.has_alpha() && !c.premultiplied && resampled;
     mixes = c.src.matrix != c.dst.matrix || changes_light || reads_pixels() || c.depth;
+}
+
+void Conversion::measure_window()
+{
+    keeps_size = mapping_of(config, true).scale() == 1 && mapping_of(config, false).scale() == 1;
+    has_border = config.place_w != config.dst.width || config.place_h != config.dst.height;
+}
+
+void Conversion::set_window(const pixfuse_job &job)
+{
+    pixfuse_config next = config;
+    if (job.crop_x != 0 || job.crop_y != 0 || job.crop_w != 0 || job.crop_h != 0)
+        std::tie(next.crop_x, next.crop_y, next.crop_w, next.crop_h) =
+            std::tie(job.crop_x, job.crop_y, job.crop_w, job.crop_h);
+    if (job.place_x || job.place_y || job.place_w || job.place_h)
+        std::tie(next.place_x, next.place_y, next.place_w, next.place_h) =
+            std::tie(job.place_x, job.place_y, job.place_w, job.place_h);
+    check_geometry(next);
+    config = with_rectangles(next);
+    measure_window();
+}
+
+bool Conversion::has_window_of(const Conversion &other) const
+{
+    const auto window = [](const pixfuse_config &c) {
+        return std::tie(c.crop_x, c.crop_y, c.crop_w, c.crop_h, c.place_x, c.place_y, c.place_w, c.place_h);
+    };
+    return window(config) == window(other.config);
+}
+
+unsigned Conversion::changes() const
+{
+    const pixfuse_config &c = config;
+    const auto flag = [](bool applies, pixfuse_change change) { return applies ? unsigned(change) : 0; };
+    return flag(c.src.width != c.dst.width || c.src.height != c.dst.height, PIXFUSE_CHANGE_SIZE) |
+           flag(c.crop_w != c.src.width || c.crop_h != c.src.height, PIXFUSE_CHANGE_CROP) |
+           flag(c.rotate || c.hflip || c.vflip, PIXFUSE_CHANGE_ORIENTATION) | flag(has_border, PIXFUSE_CHANGE_BORDER) |
+           flag(src.model != dst.model || c.src.matrix != c.dst.matrix || c.src.range != c.dst.range,
+                PIXFUSE_CHANGE_CODING) |
+           flag(changes_light, PIXFUSE_CHANGE_LIGHT) | flag(src.has_alpha() != dst.has_alpha(), PIXFUSE_CHANGE_ALPHA);
 }
 
 bool Conversion::reads(int channel) const
@@ -100,8 +140,7 @@ std::string Conversion::describe() const
     const pixfuse_config &c = config;
     std::string text = describe_picture(c.src, changes_light) + " -> " + describe_picture(c.dst, changes_light);
     const auto add = [&](bool applies, const std::string &step) { text += applies ? ", " + step : ""; };
-    add(c.crop_w != c.src.width || c.crop_h != c.src.height,
-        printed("crop %gx%g at %g,%g", c.crop_w, c.crop_h, c.crop_x, c.crop_y));
+    add(changes() & PIXFUSE_CHANGE_CROP, printed("crop %gx%g at %g,%g", c.crop_w, c.crop_h, c.crop_x, c.crop_y));
     add(src.model == Model::bayer, c.debayer == PIXFUSE_DEBAYER_BILINEAR ? "bilinear demosaic" : "gradient demosaic");
     add(linearises, "linear light");
     add(premultiplies, "premultiplied");

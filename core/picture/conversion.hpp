@@ -35,7 +35,18 @@ struct Conversion {
     bool keeps_floats() const;
     bool is_identity() const;
 
+    // The bits of pixfuse_change that apply.
+    unsigned changes() const;
+
+    // A window is a crop and a destination rectangle. This takes those that the job gives, or refuses them. With
+    // `crop_moves`, nothing but `keeps_size` and `has_border` depends on them.
+    void set_window(const pixfuse_job &job);
+    bool has_window_of(const Conversion &other) const;
+
     std::string describe() const;
+
+private:
+    void measure_window();
 };
 
 } // namespace pixfuse

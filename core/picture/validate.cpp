@@ -27,43 +27,6 @@ void check_tags(const pixfuse_config &c, const Format &src, const Format &dst)
                     "%s is always full range; drop the limited range or pick a format without the j", dst.name);
 }
 
-void check_geometry(const pixfuse_config &given, const Format &dst)
-{
-    PIXFUSE_REQUIRE(given.rotate >= 0 && given.rotate < 360 && given.rotate % 90 == 0,
-                    "rotate is %d; it must be 0, 90, 180 or 270", given.rotate);
-    check_range("place_x", given.place_x, 0, given.dst.width - 1);
-    check_range("place_y", given.place_y, 0, given.dst.height - 1);
-    const pixfuse_config c = with_rectangles(given);
-
-    // The slack lets sums of fractions reach the edge.
-    const auto crop_fits = [](double from, double size, int limit) {
-        return from >= 0 && size >= 1e-3 && from + size <= limit + 1e-6;
-    };
-    PIXFUSE_REQUIRE(crop_fits(c.crop_x, c.crop_w, c.src.width) && crop_fits(c.crop_y, c.crop_h, c.src.height),
-                    "the crop of %gx%g at %g,%g is empty or not inside the %dx%d source", c.crop_w, c.crop_h, c.crop_x,
-                    c.crop_y, c.src.width, c.src.height);
-
-    const auto rect_fits = [](int from, int size, int limit, int shift) {
-        return size >= 1 && size <= limit - from && from % (1 << shift) == 0 &&
-               (from + size == limit || size % (1 << shift) == 0);
-    };
-    PIXFUSE_REQUIRE(rect_fits(c.place_x, c.place_w, c.dst.width, dst.sub_x) &&
-                        rect_fits(c.place_y, c.place_h, c.dst.height, dst.sub_y),
-                    "the place of %dx%d at %d,%d must lie inside the %dx%d output, in whole %dx%d blocks of %s",
-                    c.place_w, c.place_h, c.place_x, c.place_y, c.dst.width, c.dst.height, 1 << dst.sub_x,
-                    1 << dst.sub_y, dst.name);
-
-    if (!c.interlaced)
-        return;
-    if (c.rotate % 180 || format_of(c.src.format).model == Model::bayer)
-        fail(PIXFUSE_ERROR_UNSUPPORTED,
-             "interlaced pictures cannot be Bayer or take a quarter turn; deinterlace first");
-    PIXFUSE_REQUIRE(c.crop_h >= 4 && c.place_h >= 4,
-                    "interlaced pictures need at least 4 rows, and this goes from %g to %d", c.crop_h, c.place_h);
-    PIXFUSE_REQUIRE(c.place_y % (2 << dst.sub_y) == 0, "place_y is %d; interlaced %s needs a multiple of %d", c.place_y,
-                    dst.name, 2 << dst.sub_y);
-}
-
 void check_bayer(const pixfuse_config &c, const Format &src)
 {
     check_enum("", "debayer", c.debayer, PIXFUSE_DEBAYER_BILINEAR);
@@ -128,6 +91,44 @@ void check_desc(const char *role, const pixfuse_desc &desc)
     check_reserved(role, desc.reserved);
 }
 
+void check_geometry(const pixfuse_config &given)
+{
+    const Format &dst = format_of(given.dst.format);
+    PIXFUSE_REQUIRE(given.rotate >= 0 && given.rotate < 360 && given.rotate % 90 == 0,
+                    "rotate is %d; it must be 0, 90, 180 or 270", given.rotate);
+    check_range("place_x", given.place_x, 0, given.dst.width - 1);
+    check_range("place_y", given.place_y, 0, given.dst.height - 1);
+    const pixfuse_config c = with_rectangles(given);
+
+    // The slack lets sums of fractions reach the edge.
+    const auto crop_fits = [](double from, double size, int limit) {
+        return from >= 0 && size >= 1e-3 && from + size <= limit + 1e-6;
+    };
+    PIXFUSE_REQUIRE(crop_fits(c.crop_x, c.crop_w, c.src.width) && crop_fits(c.crop_y, c.crop_h, c.src.height),
+                    "the crop of %gx%g at %g,%g is empty or not inside the %dx%d source", c.crop_w, c.crop_h, c.crop_x,
+                    c.crop_y, c.src.width, c.src.height);
+
+    const auto rect_fits = [](int from, int size, int limit, int shift) {
+        return size >= 1 && size <= limit - from && from % (1 << shift) == 0 &&
+               (from + size == limit || size % (1 << shift) == 0);
+    };
+    PIXFUSE_REQUIRE(rect_fits(c.place_x, c.place_w, c.dst.width, dst.sub_x) &&
+                        rect_fits(c.place_y, c.place_h, c.dst.height, dst.sub_y),
+                    "the place of %dx%d at %d,%d must lie inside the %dx%d output, in whole %dx%d blocks of %s",
+                    c.place_w, c.place_h, c.place_x, c.place_y, c.dst.width, c.dst.height, 1 << dst.sub_x,
+                    1 << dst.sub_y, dst.name);
+
+    if (!c.interlaced)
+        return;
+    if (c.rotate % 180 || format_of(c.src.format).model == Model::bayer)
+        fail(PIXFUSE_ERROR_UNSUPPORTED,
+             "interlaced pictures cannot be Bayer or take a quarter turn; deinterlace first");
+    PIXFUSE_REQUIRE(c.crop_h >= 4 && c.place_h >= 4,
+                    "interlaced pictures need at least 4 rows, and this goes from %g to %d", c.crop_h, c.place_h);
+    PIXFUSE_REQUIRE(c.place_y % (2 << dst.sub_y) == 0, "place_y is %d; interlaced %s needs a multiple of %d", c.place_y,
+                    dst.name, 2 << dst.sub_y);
+}
+
 void validate(const pixfuse_config &c)
 {
     check_desc("the source's ", c.src);
@@ -136,7 +137,7 @@ void validate(const pixfuse_config &c)
     const Format &src = format_of(c.src.format);
     const Format &dst = format_of(c.dst.format);
     check_tags(c, src, dst);
-    check_geometry(c, dst);
+    check_geometry(c);
     check_bayer(c, src);
     check_depth(c, src, dst);
 

@@ -12,34 +12,34 @@ namespace {
 double largest_code(const Format &format) { return format.is(Format::floating) ? 1 : (1 << format.depth()) - 1; }
 
 // From what the reader gives to values of 0 to 1. Gray gets chroma of zero.
-Affine decode_source(const Conversion &conversion)
+Affine decode_source(const Pipeline &pipeline)
 {
-    const pixfuse_desc &desc = conversion.config.src;
+    const pixfuse_desc &desc = pipeline.config.src;
     const double black = desc.float_black;
     const double span = desc.float_white - black;
-    Affine decode = (conversion.src.is(Format::floating) ? Affine::diagonal({span, span, span}, {black, black, black})
-                                                         : encode_range(desc))
+    Affine decode = (pipeline.src.is(Format::floating) ? Affine::diagonal({span, span, span}, {black, black, black})
+                                                       : encode_range(desc))
                         .inverse();
-    return conversion.src.model == Model::gray ? Affine::diagonal({1, 0, 0}) * decode : decode;
+    return pipeline.src.model == Model::gray ? Affine::diagonal({1, 0, 0}) * decode : decode;
 }
 
-Affine encode_output(const Conversion &conversion)
+Affine encode_output(const Pipeline &pipeline)
 {
-    if (conversion.dst.is(Format::floating))
+    if (pipeline.dst.is(Format::floating))
         return {};
-    const double code = 1 / largest_code(conversion.dst);
-    return Affine::diagonal({code, code, code}) * encode_range(conversion.config.dst);
+    const double code = 1 / largest_code(pipeline.dst);
+    return Affine::diagonal({code, code, code}) * encode_range(pipeline.config.dst);
 }
 
 // From values of 0 to 1 on, as far as the stages are linear.
-Affine after_decoding(const Conversion &conversion)
+Affine after_decoding(const Pipeline &pipeline)
 {
-    const pixfuse_config &c = conversion.config;
+    const pixfuse_config &c = pipeline.config;
     const Affine to_rgb = rgb_to_yuv(c.src.matrix).inverse();
-    if (needs_light(conversion))
+    if (pipeline.has_curves())
         return to_rgb;
-    return c.src.matrix == c.dst.matrix ? encode_output(conversion)
-                                        : encode_output(conversion) * rgb_to_yuv(c.dst.matrix) * to_rgb;
+    return c.src.matrix == c.dst.matrix ? encode_output(pipeline)
+                                        : encode_output(pipeline) * rgb_to_yuv(c.dst.matrix) * to_rgb;
 }
 
 gpu::Mixing mixing_from_rgb(const Format &dst)
@@ -47,20 +47,22 @@ gpu::Mixing mixing_from_rgb(const Format &dst)
     return dst.is_rgb() ? gpu::per_channel : dst.sub_x ? gpu::differences : gpu::full_matrix;
 }
 
-gpu::Mixing mixing_of(const Conversion &conversion)
+gpu::Mixing mixing_of(const Pipeline &pipeline)
 {
-    if (conversion.config.depth)
-        return conversion.config.depth == PIXFUSE_DEPTH_PACK ? gpu::pack_depth : gpu::unpack_depth;
-    if (conversion.keeps_floats())
+    if (pipeline.has(Stage::pack_depth))
+        return gpu::pack_depth;
+    if (pipeline.has(Stage::unpack_depth))
+        return gpu::unpack_depth;
+    if (pipeline.keeps_floats())
         return gpu::no_arithmetic;
-    if (conversion.linearises || !conversion.mixes)
+    if (pipeline.linearises || !pipeline.mixes)
         return gpu::per_channel;
-    if (conversion.src.is_rgb())
-        return needs_light(conversion) ? gpu::per_channel : mixing_from_rgb(conversion.dst);
-    const pixfuse_matrix matrix = conversion.config.src.matrix;
+    if (pipeline.src.is_rgb())
+        return pipeline.has_curves() ? gpu::per_channel : mixing_from_rgb(pipeline.dst);
+    const pixfuse_matrix matrix = pipeline.config.src.matrix;
     const bool is_ycbcr =
-        conversion.src.model == Model::yuv && matrix != PIXFUSE_MATRIX_YCGCO && matrix != PIXFUSE_MATRIX_BT2020_CL;
-    return is_ycbcr && (needs_light(conversion) || conversion.dst.is_rgb()) ? gpu::sparse_matrix : gpu::full_matrix;
+        pipeline.src.model == Model::yuv && matrix != PIXFUSE_MATRIX_YCGCO && matrix != PIXFUSE_MATRIX_BT2020_CL;
+    return is_ycbcr && (pipeline.has_curves() || pipeline.dst.is_rgb()) ? gpu::sparse_matrix : gpu::full_matrix;
 }
 
 gpu::Transform transform_of(const Affine &affine, double alpha_gain)
@@ -86,13 +88,11 @@ Vec3 border_signal(const pixfuse_config &c)
 }
 
 // The rule is in docs/pixels.md, "Infinities and NaN".
-void plan_substitutes(LaunchPlan &launch, const Conversion &conversion)
+void plan_substitutes(LaunchPlan &launch, const Pipeline &pipeline)
 {
-    const pixfuse_config &c = conversion.config;
-    const bool through_curves = conversion.changes_light || conversion.linearises;
-    const bool limited = !conversion.dst.is(Format::floating) || c.clamp || (through_curves && is_bounded(c.dst));
-    if (!conversion.src.is(Format::floating) || c.depth || !(limited || through_curves))
-        return;
+    const pixfuse_config &c = pipeline.config;
+    const bool through_curves = pipeline.changes_light || pipeline.linearises;
+    const bool limited = !pipeline.dst.is(Format::floating) || c.clamp || (through_curves && is_bounded(c.dst));
     const auto substitutes = [&](double black, double white, double bright) {
         const double span = white - black;
         const double limit = limited ? std::fabs(black) + brightest_light * std::fabs(span) : INFINITY;
@@ -106,21 +106,19 @@ void plan_substitutes(LaunchPlan &launch, const Conversion &conversion)
 }
 
 // What the writer does to values, and the border as it would leave them.
-void plan_output_values(LaunchPlan &launch, const Conversion &conversion)
+void plan_output_values(LaunchPlan &launch, const Pipeline &pipeline)
 {
-    const pixfuse_config &c = conversion.config;
+    const pixfuse_config &c = pipeline.config;
     gpu::Writer &writer = launch.constants.writer;
     gpu::Params &params = launch.params;
-    const bool floating = conversion.dst.is(Format::floating);
-    const double alpha = conversion.dst.has_alpha() ? 1 - c.fill_transparency : 1;
+    const bool floating = pipeline.dst.is(Format::floating);
+    const double alpha = pipeline.dst.has_alpha() ? 1 - c.fill_transparency : 1;
     const double coverage = c.premultiplied ? alpha : 1;
-    const Vec3 border =
-        (encode_output(conversion) * Affine::diagonal({coverage, coverage, coverage}))(border_signal(c));
+    const Vec3 border = (encode_output(pipeline) * Affine::diagonal({coverage, coverage, coverage}))(border_signal(c));
 
     for (int i = 0; i < 3; i++) {
         const double gain = floating ? (double(c.dst.float_white) - c.dst.float_black) / c.std[i] : 1;
         const double offset = floating ? (double(c.dst.float_black) - c.mean[i]) / c.std[i] : 0;
-        writer.rescale |= (gain != 1 || offset != 0) && !conversion.keeps_floats();
         params.float_gain[i] = float(gain);
         params.float_offset[i] = float(offset);
         params.border[i] = float((floating && !c.clamp ? border[i] : std::clamp(border[i], 0.0, 1.0)) * gain + offset);
@@ -128,48 +126,50 @@ void plan_output_values(LaunchPlan &launch, const Conversion &conversion)
             params.border[i] = i == 2 ? 127 / 255.0F : 0;
     }
     params.border[alpha_channel] = float(alpha);
-    params.output_code = float(1 / largest_code(conversion.dst));
-    writer.clamp = floating && c.clamp;
-    const bool moves_bits = conversion.keeps_floats() && conversion.is_pointwise() && conversion.src.depth() == 32;
-    writer.tidy_nan = floating && conversion.src.is(Format::floating) && !moves_bits;
+    params.output_code = float(1 / largest_code(pipeline.dst));
+    writer.clamp = pipeline.has(Stage::clamp);
+    writer.rescale = pipeline.has(Stage::normalise);
+    const bool moves_bits = pipeline.keeps_floats() && !pipeline.has(Stage::resample) && pipeline.src.depth() == 32;
+    writer.tidy_nan = floating && pipeline.src.is(Format::floating) && !moves_bits;
 }
 
 } // namespace
 
-Affine linear_colour(const Conversion &conversion) { return after_decoding(conversion) * decode_source(conversion); }
+Affine linear_colour(const Pipeline &pipeline) { return after_decoding(pipeline) * decode_source(pipeline); }
 
-void plan_colour(LaunchPlan &launch, const Conversion &conversion, const std::array<double, 4> &units)
+void plan_colour(LaunchPlan &launch, const Pipeline &pipeline, const std::array<double, 4> &units)
 {
     gpu::Colour &k = launch.constants.colour;
     gpu::Params &params = launch.params;
     for (int channel = 0; channel < 4; channel++)
-        k.inputs |= (conversion.reads(channel) || (channel < 3 && conversion.reads_pixels())) << channel;
-    k.premultiply = conversion.premultiplies;
-    k.linearise = conversion.linearises;
-    k.mixing = mixing_of(conversion);
+        k.inputs |= (pipeline.reads(channel) || (channel < 3 && pipeline.reads_pixels())) << channel;
+    k.premultiply = pipeline.has(Stage::premultiply);
+    k.linearise = pipeline.linearises;
+    k.mixing = mixing_of(pipeline);
 
     // Stages that come before resampling take their share of the linear part with them.
-    const double code = conversion.src.model == Model::bayer ? 1 / gpu::site_unit(conversion.src.depth()) : 1;
+    const double code = pipeline.src.model == Model::bayer ? 1 / gpu::site_unit(pipeline.src.depth()) : 1;
     const Affine decode =
-        decode_source(conversion) * Affine::diagonal({code / units[0], code / units[1], code / units[2]});
-    const Affine rest = after_decoding(conversion);
-    const double alpha_gain = 1 / (largest_code(conversion.src) * units[alpha_channel]);
+        decode_source(pipeline) * Affine::diagonal({code / units[0], code / units[1], code / units[2]});
+    const Affine rest = after_decoding(pipeline);
+    const double alpha_gain = 1 / (largest_code(pipeline.src) * units[alpha_channel]);
     params.first = transform_of(k.linearise ? rest * decode : decode, alpha_gain);
     params.main = transform_of(k.linearise     ? Affine{}
                                : k.premultiply ? rest
                                                : rest * decode,
                                k.premultiply ? 1 : alpha_gain);
 
-    if (needs_light(conversion)) {
-        plan_light(launch, conversion);
-        k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(conversion.dst);
-        params.last = transform_of(encode_output(conversion) * rgb_to_yuv(conversion.config.dst.matrix), 1);
+    if (pipeline.has_curves()) {
+        plan_light(launch, pipeline);
+        k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(pipeline.dst);
+        params.last = transform_of(encode_output(pipeline) * rgb_to_yuv(pipeline.config.dst.matrix), 1);
     }
-    plan_substitutes(launch, conversion);
-    plan_output_values(launch, conversion);
+    if (pipeline.has(Stage::replace_non_finite))
+        plan_substitutes(launch, pipeline);
+    plan_output_values(launch, pipeline);
     if (launch.constants.writer.dither)
         for (float &offset : (k.light ? params.last : params.main).offset)
-            offset = float(offset - gpu::dither_bias / largest_code(conversion.dst));
+            offset = float(offset - gpu::dither_bias / largest_code(pipeline.dst));
 }
 
 } // namespace pixfuse

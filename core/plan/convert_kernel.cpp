@@ -4,21 +4,21 @@
 
 namespace pixfuse {
 
-LaunchPlan plan_convert(const Conversion &conversion)
+LaunchPlan plan_convert(const Pipeline &pipeline)
 {
     LaunchPlan launch;
     launch.kernel = launch.module = "convert";
-    launch.window = read_window(conversion);
-    plan_block_reader(launch, conversion);
-    plan_writer(launch, conversion, true);
-    plan_colour(launch, conversion);
+    launch.window = read_window(pipeline);
+    plan_block_reader(launch, pipeline);
+    plan_writer(launch, pipeline);
+    plan_colour(launch, pipeline);
 
     const gpu::Writer &writer = launch.constants.writer;
     const tuning::Tile &tile = writer.halo_above || writer.halo_below ? tuning::convert_with_halo_rows
                                : launch.constants.reader.demosaic && !launch.constants.colour.light
                                    ? tuning::convert_with_demosaic
                                    : tuning::convert;
-    set_tile(launch, conversion, tile.across, tile.down, tile.threads);
+    set_tile(launch, pipeline, tile.horizontal, tile.vertical, tile.threads);
     launch.window_is_aligned = launch.window.x % gpu::block_width == 0;
     if (launch.constants.colour.light)
         launch.most_registers = tuning::convert_registers_with_curves;

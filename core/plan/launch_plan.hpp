@@ -1,10 +1,11 @@
 // Everything about a launch that can be decided without a GPU, and the functions that decide it.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/colour/matrices.hpp"
-#include "core/picture/conversion.hpp"
+#include "core/plan/stages.hpp"
 #include "core/runtime/tables.hpp"
 #include "cuda/abi/params.hpp"
 
@@ -15,76 +16,99 @@ struct Window {
     int x, y, width, height;
 };
 
-struct LaunchPlan {
+// The numbers of one launch, apart from addresses. Each job starts from a copy.
+struct Launch {
+    gpu::Constants constants{}; // with this launch's own tiling, and without alignment; see LaunchPlan::constants_for
+    gpu::Params params{};
+    Window window{};
+    std::array<unsigned, 3> grid{};
+    int shared_words = 0;
+};
+
+struct LaunchPlan : Launch {
     std::string kernel; // as people read it
     std::string module;
-    gpu::Constants constants{}; // without alignment; see constants_for
-    gpu::Params params{};       // without addresses
     Tables tables;
-    Window window{};
     bool window_is_aligned = true;
-    std::array<unsigned, 3> blocks{};
-    int shared_words = 0;
     int most_registers = 0; // for aligned planes; 0 leaves it to the driver
+    // The kernel takes its tiling from the params. It is slower, gives the same bytes, and serves every size.
+    bool any_size = false;
+    // With weights from the device: makes a copy of the launch suit a job's window. False if this kernel cannot.
+    std::function<bool(Launch &, const Pipeline &job)> adapt;
 
     // For planes that are all aligned to 16 bytes, or for any planes.
     gpu::Constants constants_for(bool aligned) const;
+    void serve_any_size();
 };
 
-// ---- planner.cpp ----
+// ---- planner.cpp. The choices and the output's bytes are the same for every chip; only the module differs ----
 
-// Chooses a kernel. The choice and the output's bytes are the same for every chip; only the module differs.
-LaunchPlan plan_conversion(const Conversion &conversion, int compute_capability);
+// For the configuration's own window, with weights from the host.
+LaunchPlan plan_fixed(const Pipeline &pipeline, int compute_capability);
+// For windows that come with the jobs, fastest first. A job takes the first that adapts to it, and the last always
+// does.
+std::vector<LaunchPlan> plan_moving(const Pipeline &pipeline, int compute_capability);
 
-// ---- plan_convert.cpp, plan_tile.cpp and plan_matrix.cpp: one for each kernel ----
+// ---- convert_kernel.cpp, tile_kernel.cpp, matrix_kernel.cpp and matrix_moving.cpp ----
 
-LaunchPlan plan_convert(const Conversion &conversion);
-LaunchPlan plan_tile(const Conversion &conversion);
-// Nothing if the kernel cannot do the job, or cannot keep the accuracy promise.
-std::optional<LaunchPlan> plan_matrix(const Conversion &conversion);
+LaunchPlan plan_convert(const Pipeline &pipeline);
+LaunchPlan plan_tile(const Pipeline &pipeline);
+std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline);
+// These give nothing if the kernel cannot keep the accuracy promise, or has too little shared memory.
+std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline);
+std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline);
 
-// ---- plan_layout.cpp: reading and writing ----
+// ---- layout.cpp: reading and writing ----
 
-// The crop, rounded outward to whole blocks.
+// The crop, rounded outward to whole chroma or Bayer blocks.
 Window read_window(const Conversion &conversion);
 // Reads whole pixel blocks, with chroma on the pixel grid if channels mix, and else on the output's chroma grid.
-void plan_block_reader(LaunchPlan &launch, const Conversion &conversion);
+void plan_block_reader(Launch &launch, const Pipeline &pipeline);
 // Reads each grid's own samples.
-void plan_group_readers(LaunchPlan &launch, const Conversion &conversion);
-// `pointwise` says that chroma arrives on the source's grid where that is finer than the output's.
-void plan_writer(LaunchPlan &launch, const Conversion &conversion, bool pointwise);
-// Halves the halo to the left of a tile, where the format allows. That is for narrow tiles which read no pixel blocks.
+void plan_group_readers(Launch &launch, const Pipeline &pipeline);
+void plan_writer(Launch &launch, const Pipeline &pipeline);
+// Sets the part of the output that is not border.
+void set_destination(Launch &launch, const Conversion &conversion);
+// Halves the halo to the left of a tile, where the format allows. That is for the matrix kernel's narrow tiles.
 void narrow_halo(gpu::Writer &writer);
-// Sets the tile and the grid. False if the halo would leave nothing of the tile.
-bool set_tile(LaunchPlan &launch, const Conversion &conversion, int blocks_x, int blocks_y, int threads);
-// How many channels a group keeps in shared memory.
+// How many channels a group keeps in shared memory, and how many groups have any.
 int slots_of(const gpu::Group &group);
+int groups_of(const gpu::Constants &constants);
+
+// ---- tiling.cpp ----
+
+constexpr gpu::Direction directions[] = {gpu::horizontal, gpu::vertical};
+
+// Sets the tile and the grid. False if the halo would leave nothing of the tile.
+bool set_tile(Launch &launch, const Conversion &conversion, int blocks_x, int blocks_y, int threads);
 int exchange_words(const gpu::Constants &constants);
 // Grows shared memory from what resampling needs to what the later stages do. A shared curve takes its start, which
 // resampling has done with by then, and the exchange follows the curve.
-void plan_finishing_memory(LaunchPlan &launch);
+void plan_finishing_memory(Launch &launch);
 
-// A tile's samples of one group along a source axis. Tile t starts at t * stride - halo.
+// A tile's output samples of one group along a direction. Tile t starts at t * stride - halo.
 struct TileAxis {
-    int tiles, units, per_block, stride, halo;
+    int tiles, blocks, per_block, stride, halo;
 
-    int samples() const { return units * per_block; }
+    int samples() const { return blocks * per_block; }
 };
-TileAxis tile_axis(const LaunchPlan &launch, int group, bool source_x);
+TileAxis tile_axis(const Launch &launch, int group, gpu::Direction direction);
 
-// ---- plan_colour.cpp ----
+// ---- moving.cpp: what both resamplers share when the device makes the weights ----
 
-// `pixel blocks` is what one code of each channel has become by the time that it reaches the colour stage.
-void plan_colour(LaunchPlan &launch, const Conversion &conversion, const std::array<double, 4> &units = {1, 1, 1, 1});
+void use_device_weights(LaunchPlan &launch, const Conversion &conversion);
+// Describes the job's filters and positions to the kernel. For `sum`, see gpu::Sampling.
+void set_sampling(Launch &launch, const Conversion &job, int sum = 0);
+
+// ---- colour.cpp ----
+
+// `units` is what one code of each channel has become by the time that it reaches the colour stage.
+void plan_colour(LaunchPlan &launch, const Pipeline &pipeline, const std::array<double, 4> &units = {1, 1, 1, 1});
 // The linear part, from source codes to fractions of the output's largest code, or to R'G'B' if curves follow.
-Affine linear_colour(const Conversion &conversion);
+Affine linear_colour(const Pipeline &pipeline);
 
-// ---- plan_light.cpp ----
+// ---- light.cpp ----
 
-// Whether any stage is a curve.
-bool needs_light(const Conversion &conversion);
-// Whether an output has a black and a peak that light must be brought within.
-bool is_bounded(const pixfuse_desc &dst);
-void plan_light(LaunchPlan &launch, const Conversion &conversion);
+void plan_light(LaunchPlan &launch, const Pipeline &pipeline);
 
 } // namespace pixfuse

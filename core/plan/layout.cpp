@@ -1,4 +1,4 @@
-// Plans how kernels read and write memory, and how they tile the output.
+// Plans how kernels read and write memory.
 #include <algorithm>
 #include <cmath>
 
@@ -48,44 +48,29 @@ float area_weight(double offset, int index)
     return float(std::max(std::min(offset + 1, index + 1.0) - std::max(offset - 1, double(index)), 0.0) / 2);
 }
 
-gpu::Siting siting_of(const Conversion &conversion, const pixfuse_desc &desc)
+gpu::Siting siting_of(const Pipeline &pipeline, const pixfuse_desc &desc)
 {
-    return chroma_offset(conversion.config, desc, true, 0) == 1 ? gpu::centred : gpu::cosited;
+    return chroma_offset(pipeline.config, desc, true, 0) == 1 ? gpu::centred : gpu::cosited;
 }
 
-int halo_columns(const gpu::Writer &writer)
+void plan_bayer(Launch &launch, const Pipeline &pipeline)
 {
-    return writer.downsample_x == gpu::cosited ? gpu::block_width >> writer.halves : 0;
-}
-
-void plan_bayer(LaunchPlan &launch, const Conversion &conversion)
-{
-    const pixfuse_config &c = conversion.config;
+    const pixfuse_config &c = pipeline.config;
     gpu::Reader &reader = launch.constants.reader;
     reader.demosaic = c.debayer == PIXFUSE_DEBAYER_BILINEAR ? gpu::bilinear_demosaic : gpu::gradient_demosaic;
-    reader.red_site = conversion.src.red_site;
-    reader.levels = c.bayer_bits != conversion.src.depth() || c.black_level != 0 ||
-                    std::any_of(c.wb_gains, c.wb_gains + 3, [](float gain) { return gain != 1; });
-    const double top = (1 << conversion.src.depth()) - 1;
+    reader.red_site = pipeline.src.red_site;
+    reader.levels = pipeline.has(Stage::bayer_levels);
+    const double top = (1 << pipeline.src.depth()) - 1;
     for (int site = 0; site < 4; site++) {
         const int channel = std::array{0, 1, 1, 2}[site ^ reader.red_site];
         const double gain = c.wb_gains[channel] / ((1 << c.bayer_bits) - 1.0 - c.black_level);
         launch.params.site_gain[site] = float(gain * top);
     }
-    launch.params.black_level = float(c.black_level * gpu::site_unit(conversion.src.depth()));
-    launch.params.site_limit = float(top * gpu::site_unit(conversion.src.depth()));
+    launch.params.black_level = float(c.black_level * gpu::site_unit(pipeline.src.depth()));
+    launch.params.site_limit = float(top * gpu::site_unit(pipeline.src.depth()));
 }
 
 } // namespace
-
-gpu::Constants LaunchPlan::constants_for(bool aligned) const
-{
-    gpu::Constants k = constants;
-    k.writer.layout.aligned = aligned && !k.writer.layout.surface;
-    for (gpu::Group &group : k.group)
-        group.layout.aligned = aligned && window_is_aligned;
-    return k;
-}
 
 Window read_window(const Conversion &conversion)
 {
@@ -103,22 +88,24 @@ Window read_window(const Conversion &conversion)
     return {x, y - above, width, height + above};
 }
 
-void plan_block_reader(LaunchPlan &launch, const Conversion &conversion)
+void plan_block_reader(Launch &launch, const Pipeline &pipeline)
 {
-    const pixfuse_config &c = conversion.config;
+    const pixfuse_config &c = pipeline.config;
     gpu::Group &group = launch.constants.group[0];
-    group.layout = layout_of(conversion.src, true, [&](int channel) { return conversion.reads(channel); });
-    assign_slots(group, [&](int channel) { return channel < 3 || conversion.reads(channel); });
+    group.layout = layout_of(pipeline.src, true, [&](int channel) { return pipeline.reads(channel); });
+    assign_slots(group, [&](int channel) { return channel < 3 || pipeline.reads(channel); });
     assign_slots(launch.constants.group[1], [](int) { return false; });
-    if (conversion.src.model == Model::bayer)
-        plan_bayer(launch, conversion);
+    if (pipeline.has(Stage::demosaic))
+        plan_bayer(launch, pipeline);
+    if (!pipeline.has(Stage::upsample_chroma))
+        return;
 
     gpu::Reader &reader = launch.constants.reader;
     const bool replicate = c.interp == PIXFUSE_INTERP_NEAREST;
-    if (group.layout.sub_x && (conversion.mixes || !conversion.dst.sub_x))
-        reader.upsample_x = replicate ? gpu::replicated : siting_of(conversion, c.src);
-    if (group.layout.sub_y && (conversion.mixes || !conversion.dst.sub_y) && !replicate)
-        for (int f = 0; f < conversion.fields(); f++) {
+    if (group.layout.sub_x && (pipeline.mixes || !pipeline.dst.sub_x))
+        reader.upsample_x = replicate ? gpu::replicated : siting_of(pipeline, c.src);
+    if (group.layout.sub_y && (pipeline.mixes || !pipeline.dst.sub_y) && !replicate)
+        for (int f = 0; f < pipeline.fields(); f++) {
             const double offset = chroma_offset(c, c.src, false, f);
             float *weights = launch.params.field[f].upsample_weights;
             weights[0] = float((offset - 0.5) / 2);
@@ -128,62 +115,71 @@ void plan_block_reader(LaunchPlan &launch, const Conversion &conversion)
         }
 }
 
-void plan_group_readers(LaunchPlan &launch, const Conversion &conversion)
+void plan_group_readers(Launch &launch, const Pipeline &pipeline)
 {
-    const Format &src = conversion.src;
+    const Format &src = pipeline.src;
     gpu::Group *groups = launch.constants.group;
-    const auto in_luma = [&](int c) { return conversion.reads(c) && !src.is_chroma(c); };
+    const auto in_luma = [&](int c) { return pipeline.reads(c) && !src.is_chroma(c); };
     const auto in_chroma = [&](int c) {
-        return src.is_chroma(1) && conversion.reads(1) && (c == alpha_channel ? conversion.premultiplies : c > 0);
+        return src.is_chroma(1) && pipeline.reads(1) && (c == alpha_channel ? pipeline.premultiplies : c > 0);
     };
     groups[0].layout = layout_of(src, false, in_luma);
     groups[1].layout = layout_of(src, false, [&](int c) { return in_chroma(c) && !(c == alpha_channel && src.sub_x); });
     assign_slots(groups[0], in_luma);
     assign_slots(groups[1], in_chroma);
-    groups[1].half_x = conversion.mixes ? 0 : conversion.dst.sub_x;
-    groups[1].half_y = conversion.mixes ? 0 : conversion.dst.sub_y;
+    groups[1].half_x = pipeline.mixes ? 0 : pipeline.dst.sub_x;
+    groups[1].half_y = pipeline.mixes ? 0 : pipeline.dst.sub_y;
 
-    const pixfuse_config &c = conversion.config;
-    launch.constants.reader.alpha_sub_y = conversion.premultiplies && src.sub_y;
+    const pixfuse_config &c = pipeline.config;
+    launch.constants.reader.alpha_sub_y = pipeline.premultiplies && src.sub_y;
     for (int i = 0; i < 3; i++)
         launch.params.alpha_weights[i] = area_weight(chroma_offset(c, c.src, true, 0), i - 1);
-    for (int f = 0; f < conversion.fields(); f++)
+    for (int f = 0; f < pipeline.fields(); f++)
         for (int i = 0; i < 4; i++)
             launch.params.field[f].alpha_weights[i] =
                 src.sub_y ? area_weight(chroma_offset(c, c.src, false, f), i - 1) : float(i == 1);
 }
 
-void plan_writer(LaunchPlan &launch, const Conversion &conversion, bool pointwise)
+void plan_writer(Launch &launch, const Pipeline &pipeline)
+{
+    const pixfuse_config &c = pipeline.config;
+    gpu::Constants &k = launch.constants;
+    gpu::Writer &writer = k.writer;
+    k.resamples = pipeline.has(Stage::resample);
+    k.transposed = pipeline.transposed;
+    k.fields = pipeline.fields();
+    writer.layout = layout_of(pipeline.dst, true, [](int) { return true; });
+    writer.dither = pipeline.has(Stage::dither);
+    writer.border = pipeline.has(Stage::border);
+    set_destination(launch, pipeline);
+    if (!pipeline.has(Stage::downsample_chroma))
+        return;
+
+    // Chroma arrives on the pixel grid if channels mix, and else on the source's.
+    if (pipeline.dst.sub_x && (pipeline.mixes || !pipeline.src.sub_x))
+        writer.downsample_x = siting_of(pipeline, c.dst);
+    writer.downsample_y = pipeline.dst.sub_y && (pipeline.mixes || !pipeline.src.sub_y);
+    for (int f = 0; writer.downsample_y && f < k.fields; f++) {
+        float *weights = launch.params.field[f].downsample_weights;
+        for (int i = 0; i < 4; i++)
+            weights[i] = area_weight(chroma_offset(c, c.dst, false, f), i - 1);
+        writer.halo_above |= weights[0] != 0;
+        writer.halo_below |= weights[3] != 0;
+    }
+}
+
+void set_destination(Launch &launch, const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
-    const Format &src = conversion.src;
-    gpu::Params &params = launch.params;
-    gpu::Writer &writer = launch.constants.writer;
-    writer.layout = layout_of(conversion.dst, true, [](int) { return true; });
-    writer.dither = c.dither == PIXFUSE_DITHER_ORDERED;
-    writer.border = conversion.has_border;
-    params.rect_left = c.place_x;
-    params.rect_right = c.place_x + c.place_w;
-
-    const bool on_source_grid = pointwise && src.is_chroma(1);
-    if (conversion.dst.sub_x && (conversion.mixes || (on_source_grid && !src.sub_x)))
-        writer.downsample_x = siting_of(conversion, c.dst);
-    writer.downsample_y = conversion.dst.sub_y && (conversion.mixes || (on_source_grid && !src.sub_y));
-
-    const int fields = launch.constants.fields = conversion.fields();
-    for (int f = 0; f < fields; f++) {
-        gpu::Field &field = params.field[f];
-        for (int i = 0; writer.downsample_y && i < 4; i++)
-            field.downsample_weights[i] = area_weight(chroma_offset(c, c.dst, false, f), i - 1);
-        writer.halo_above |= field.downsample_weights[0] != 0;
-        writer.halo_below |= field.downsample_weights[3] != 0;
-        const auto rows_before = [&](int y) { return rows_in_field(y, fields, f); };
+    launch.params.rect_left = c.place_x;
+    launch.params.rect_right = c.place_x + c.place_w;
+    for (int f = 0; f < conversion.fields(); f++) {
+        gpu::Field &field = launch.params.field[f];
+        const auto rows_before = [&](int y) { return rows_in_field(y, conversion.fields(), f); };
         field.rect_top = rows_before(c.place_y);
         field.rect_bottom = rows_before(c.place_y + c.place_h);
         field.chroma_rect_bottom = rows_before(ceil_shift(c.place_y + c.place_h, conversion.dst.sub_y));
     }
-    launch.constants.resamples = !pointwise;
-    launch.constants.transposed = conversion.transposed;
 }
 
 void narrow_halo(gpu::Writer &writer)
@@ -193,49 +189,8 @@ void narrow_halo(gpu::Writer &writer)
         writer.downsample_x == gpu::cosited && std::ranges::all_of(writer.layout.block_row_bytes, halves_are_words);
 }
 
-bool set_tile(LaunchPlan &launch, const Conversion &conversion, int blocks_x, int blocks_y, int threads)
-{
-    gpu::Constants &k = launch.constants;
-    const int width = blocks_x * gpu::block_width - halo_columns(k.writer);
-    const int height = (blocks_y - k.writer.halo_above - k.writer.halo_below) * gpu::block_height * k.fields;
-    if (width <= 0 || height <= 0)
-        return false;
-    k.blocks_x = blocks_x;
-    k.blocks_y = blocks_y;
-    k.threads = threads;
-    const pixfuse_desc &dst = conversion.config.dst;
-    launch.blocks = {unsigned((dst.width + width - 1) / width), unsigned((dst.height + height - 1) / height),
-                     unsigned(k.fields)};
-    return true;
-}
-
 int slots_of(const gpu::Group &group) { return *std::max_element(group.slot, group.slot + 4) + 1; }
 
-int exchange_words(const gpu::Constants &k)
-{
-    return 4 * k.blocks_x * k.blocks_y *
-           ((k.writer.downsample_x == gpu::cosited) + 2 * (k.writer.halo_above + k.writer.halo_below));
-}
-
-void plan_finishing_memory(LaunchPlan &launch)
-{
-    gpu::Constants &k = launch.constants;
-    if (k.colour.shared_decode)
-        k.exchange_word = gpu::shared_curve_words;
-    launch.shared_words = std::max(launch.shared_words, k.exchange_word + exchange_words(k));
-}
-
-TileAxis tile_axis(const LaunchPlan &launch, int group, bool source_x)
-{
-    const gpu::Constants &k = launch.constants;
-    if (source_x != bool(k.transposed)) {
-        const int per_block = gpu::block_width >> k.group[group].half_x;
-        const int halo = halo_columns(k.writer) >> k.group[group].half_x;
-        return {int(launch.blocks[0]), k.blocks_x, per_block, k.blocks_x * per_block - halo, halo};
-    }
-    const int per_block = gpu::block_height >> k.group[group].half_y;
-    const int written = k.blocks_y - k.writer.halo_above - k.writer.halo_below;
-    return {int(launch.blocks[1]), k.blocks_y, per_block, written * per_block, k.writer.halo_above * per_block};
-}
+int groups_of(const gpu::Constants &constants) { return constants.group[1].slot[1] >= 0 ? 2 : 1; }
 
 } // namespace pixfuse

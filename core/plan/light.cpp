@@ -10,21 +10,6 @@
 namespace pixfuse {
 namespace {
 
-bool is_constant_luminance(const Conversion &conversion, const pixfuse_desc &desc)
-{
-    return conversion.mixes && desc.matrix == PIXFUSE_MATRIX_BT2020_CL;
-}
-
-double peak_of(pixfuse_transfer transfer)
-{
-    switch (transfer) {
-    case PIXFUSE_TRANSFER_PQ: return pq_peak;
-    case PIXFUSE_TRANSFER_HLG: return hlg_peak;
-    case PIXFUSE_TRANSFER_SMPTE428: return smpte428_peak;
-    default: return 1;
-    }
-}
-
 // Signals matter down to 2^-24, and the light that they stand for down to about 2^-72.
 constexpr int signal_octaves = 24;
 constexpr int light_octaves = 72;
@@ -34,14 +19,14 @@ constexpr int extended_signal_octaves = 2;
 constexpr int extended_light_octaves = 4;
 
 // Whether the output is coarse enough for cheaper curves, whose error is then under a tenth of a code.
-bool is_shallow(const Conversion &conversion)
+bool is_shallow(const Pipeline &pipeline)
 {
-    return conversion.dst.depth() <= 10 && !is_constant_luminance(conversion, conversion.config.dst);
+    return pipeline.dst.depth() <= 10 && !pipeline.has(Stage::to_constant_luminance);
 }
 
-void plan_tone(LaunchPlan &launch, const Conversion &conversion)
+void plan_tone(LaunchPlan &launch, const Pipeline &pipeline)
 {
-    const pixfuse_config &c = conversion.config;
+    const pixfuse_config &c = pipeline.config;
     const double target = peak_of(c.dst.transfer);
     const double peak = c.tonemap == PIXFUSE_TONEMAP_CLIP ? target : std::max(c.peak / reference_white_nits, target);
     const pixfuse_tonemap tonemap = peak > target ? c.tonemap : PIXFUSE_TONEMAP_CLIP;
@@ -58,28 +43,9 @@ void plan_tone(LaunchPlan &launch, const Conversion &conversion)
     int octaves = std::ilogb(headroom) + signal_octaves;
     while (gain(std::ldexp(high, 1 - octaves)) == gain(0))
         octaves--;
-    const int bits = segment_bits_for(gain, octaves, high, is_shallow(conversion) ? 1e-4 : 1e-5);
+    const int bits = segment_bits_for(gain, octaves, high, is_shallow(pipeline) ? 1e-4 : 1e-5);
     launch.params.light.tone_gain = add_curve(launch.tables, gain, octaves, high, bits);
     launch.params.light.tone_floor = float(std::ldexp(high, -octaves));
-}
-
-// Steps 3 and 4 of docs/pixels.md, "Light", where they can change anything.
-void choose_gamut_and_tone(gpu::Colour &k, const Conversion &conversion)
-{
-    const pixfuse_config &c = conversion.config;
-    if (!conversion.changes_light || !is_bounded(c.dst))
-        return;
-    if (is_extended(c.dst.transfer)) {
-        k.tone = c.peak > reference_white_nits;
-        return;
-    }
-    // Most signals outside 0..1 are chroma's overshoot. Taking one towards grey would lift the pixel's other dark
-    // channel.
-    if (is_extended(c.src.transfer) && !k.primaries)
-        return;
-    const bool may_leave = k.primaries || conversion.linearises || !k.decode;
-    k.gamut = may_leave && c.dst.primaries != PIXFUSE_PRIMARIES_XYZ;
-    k.tone = may_leave || peak_of(c.src.transfer) > 1;
 }
 
 void plan_decoding(LaunchPlan &launch, pixfuse_transfer from)
@@ -122,43 +88,33 @@ void plan_encoding(LaunchPlan &launch, pixfuse_transfer to)
 
 } // namespace
 
-bool needs_light(const Conversion &conversion)
+void plan_light(LaunchPlan &launch, const Pipeline &pipeline)
 {
-    return conversion.changes_light || conversion.linearises ||
-           is_constant_luminance(conversion, conversion.config.src) ||
-           is_constant_luminance(conversion, conversion.config.dst);
-}
-
-bool is_bounded(const pixfuse_desc &dst)
-{
-    return dst.transfer != PIXFUSE_TRANSFER_LINEAR || !format_of(dst.format).is(Format::floating);
-}
-
-void plan_light(LaunchPlan &launch, const Conversion &conversion)
-{
-    const pixfuse_config &c = conversion.config;
+    const pixfuse_config &c = pipeline.config;
     gpu::Colour &k = launch.constants.colour;
     gpu::Light &light = launch.params.light;
     Tables &tables = launch.tables;
     const pixfuse_transfer from = c.src.transfer;
     const pixfuse_transfer to = c.dst.transfer;
 
-    const bool goes_linear = conversion.changes_light || conversion.linearises;
     k.light = 1;
-    k.from_constant_luminance = is_constant_luminance(conversion, c.src);
-    k.to_constant_luminance = is_constant_luminance(conversion, c.dst);
-    k.decode = goes_linear && from != PIXFUSE_TRANSFER_LINEAR;
-    k.from_extended = goes_linear && is_extended(from);
-    k.from_hlg = goes_linear && from == PIXFUSE_TRANSFER_HLG;
-    k.primaries = c.src.primaries != c.dst.primaries;
-    choose_gamut_and_tone(k, conversion);
-    k.to_hlg = goes_linear && to == PIXFUSE_TRANSFER_HLG;
-    k.to_extended = goes_linear && is_extended(to);
-    k.to_log = goes_linear && (to == PIXFUSE_TRANSFER_LOG100 || to == PIXFUSE_TRANSFER_LOG316);
-    k.encode = goes_linear && is_bounded(c.dst);
-    k.coarse = k.encode && is_shallow(conversion) && peak_of(to) == 1 && !k.to_extended;
+    k.from_constant_luminance = pipeline.has(Stage::from_constant_luminance);
+    k.decode = pipeline.has(Stage::decode_transfer);
+    k.from_hlg = pipeline.has(Stage::hlg_ootf);
+    k.primaries = pipeline.has(Stage::primaries);
+    k.gamut = pipeline.has(Stage::gamut);
+    k.tone = pipeline.has(Stage::tone_map);
+    k.to_hlg = pipeline.has(Stage::inverse_hlg_ootf);
+    k.encode = pipeline.has(Stage::encode_transfer);
+    k.to_constant_luminance = pipeline.has(Stage::to_constant_luminance);
+
+    // How those stages look their curves up.
+    k.from_extended = k.decode && is_extended(from);
+    k.to_extended = k.encode && is_extended(to);
+    k.to_log = k.encode && (to == PIXFUSE_TRANSFER_LOG100 || to == PIXFUSE_TRANSFER_LOG316);
+    k.coarse = k.encode && is_shallow(pipeline) && peak_of(to) == 1 && !k.to_extended;
     // The shared curve's dark end is too rough for a gamma of 2.8.
-    k.shared_decode = k.coarse && is_hdr(from) && to != PIXFUSE_TRANSFER_GAMMA28 && !conversion.linearises;
+    k.shared_decode = k.coarse && is_hdr(from) && to != PIXFUSE_TRANSFER_GAMMA28 && !pipeline.linearises;
 
     if (k.from_constant_luminance || k.to_constant_luminance) {
         light.from_camera = add_curve(tables, camera_decode, signal_octaves, 1, 5);
@@ -169,7 +125,7 @@ void plan_light(LaunchPlan &launch, const Conversion &conversion)
     if (k.from_hlg)
         light.display_gain = add_curve(tables, hlg_display_gain, light_octaves, 2, 3);
     if (k.tone)
-        plan_tone(launch, conversion);
+        plan_tone(launch, pipeline);
     if (k.to_hlg)
         light.scene_gain = add_curve(tables, hlg_scene_gain, light_octaves, 4 * hlg_peak, 3);
     if (k.encode)

@@ -1,5 +1,8 @@
 #include "core/plan/plan.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 #include "core/picture/config.hpp"
 #include "core/picture/geometry.hpp"
 #include "core/picture/planes.hpp"
@@ -9,88 +12,162 @@ using namespace pixfuse;
 
 namespace {
 
-// One field of a window of a picture, as a picture of its own.
-gpu::Picture picture_of(const Format &format, const pixfuse_planes &planes, const Window &window, int fields, int field)
+// The first that suits the job. It leaves the job's numbers in `launch`.
+const LoadedLaunch &choose(const std::list<LoadedLaunch> &moving, const Pipeline &job, Launch &launch)
 {
-    const auto in_field = [&](int rows) { return rows_in_field(rows, fields, field); };
-    gpu::Picture picture{};
-    picture.width = window.width;
-    picture.height = in_field(window.height);
-    picture.chroma_width = ceil_shift(window.width, format.sub_x);
-    picture.chroma_height = in_field(ceil_shift(window.height, format.sub_y));
-    for (int plane = 0, count = format.planes(); plane < count; plane++) {
-        picture.data[plane] = static_cast<gpu::u8 *>(planes.data[plane]);
-        picture.row_bytes[plane] = int(format.row_bytes(plane, window.width));
-        const int left = int(format.row_bytes(plane, window.x));
-        const int top = format.rows(plane, window.y) + field;
-        if (format.is(Format::surface)) {
-            picture.surface = {left, top, fields};
-        } else {
-            picture.data[plane] += top * planes.pitch[plane] + left;
-            picture.pitch[plane] = int(planes.pitch[plane]) * fields;
-        }
-    }
-    return picture;
+    for (const LoadedLaunch &candidate : moving)
+        if (launch = candidate.plan(); candidate.plan().adapt(launch, job))
+            return candidate;
+    fail(PIXFUSE_ERROR_UNSUPPORTED, "no kernel suits this crop and place");
+}
+
+// The whole source has the largest ratio of any crop. A letterboxed crop has the larger of its two ratios in both
+// directions, and a little more since its destination rectangle is rounded.
+Pipeline largest_ratio_of(Pipeline pipeline)
+{
+    constexpr double allowance = 1.05;
+    pixfuse_config &c = pipeline.config;
+    const double columns = mapping_of(c, true).rect_size;
+    const double rows = mapping_of(c, false).rect_size;
+    const double ratio = allowance * std::max(c.src.width / columns, c.src.height / rows);
+    c.crop_x = c.crop_y = 0;
+    c.crop_w = ratio * columns;
+    c.crop_h = ratio * rows;
+    pipeline.keeps_size = false;
+    return pipeline;
 }
 
 } // namespace
 
-pixfuse_plan::pixfuse_plan(Device &device, const pixfuse_config &config)
-    : device_(device), launch_(prepare(config)), tables_(device)
+bool pixfuse::same_config(const pixfuse_config &a, const pixfuse_config &b)
 {
-    tables_.border(launch_.launch.tables.bytes());
-    launch_.launch.tables = {};
+    const auto equal = [&](size_t from, size_t to) {
+        return !std::memcmp(reinterpret_cast<const char *>(&a) + from, reinterpret_cast<const char *>(&b) + from,
+                            to - from);
+    };
+    return equal(0, offsetof(pixfuse_config, has_param) + sizeof a.has_param) &&
+           equal(offsetof(pixfuse_config, param), offsetof(pixfuse_config, tonemap) + sizeof a.tonemap) &&
+           equal(offsetof(pixfuse_config, peak), offsetof(pixfuse_config, reserved));
 }
 
-pixfuse_plan::Launch pixfuse_plan::prepare(const pixfuse_config &config) const
+pixfuse_config pixfuse::without_window(pixfuse_config config)
 {
-    const Conversion conversion(config);
-    Launch launch{config, {}, plan_conversion(conversion, device_.compute_capability()), {}, {}};
-    const LaunchPlan &launch = launch.launch;
-    launch.description = conversion.describe() + ", kernel " + launch.kernel;
-    launch.for_aligned = device_.kernel(launch.module, constants_of(launch.constants_for(true)), launch.most_registers);
-    if (!config.aligned)
-        launch.for_any = device_.kernel(launch.module, constants_of(launch.constants_for(false)));
-    return launch;
+    config.crop_x = config.crop_y = config.crop_w = config.crop_h = 0;
+    config.place_x = config.place_y = config.place_w = config.place_h = 0;
+    return config;
+}
+
+pixfuse_plan::pixfuse_plan(Device &device, KernelChooser &chooser, const pixfuse_config &config)
+    : device_(device), chooser_(chooser), tables_(device)
+{
+    Tables tables;
+    setup_ = set_up(config, false, tables);
+    tables_.fill(tables.bytes());
+}
+
+std::unique_ptr<pixfuse_plan::Setup> pixfuse_plan::set_up(const pixfuse_config &config, bool pinned,
+                                                          Tables &tables) const
+{
+    auto setup = std::make_unique<Setup>(config);
+    const Pipeline &pipeline = setup->pipeline;
+    if (pinned || !config.crop_moves) {
+        LaunchPlan launch = plan_fixed(pipeline, device_.compute_capability());
+        chooser_.choose(launch, pipeline);
+        setup->fixed = std::make_unique<LoadedLaunch>(device_, std::move(launch), config.aligned, tables);
+        setup->fixed->load();
+    }
+    if (config.crop_moves)
+        for (LaunchPlan &launch : plan_moving(pipeline, device_.compute_capability()))
+            setup->moving.emplace_back(device_, std::move(launch), config.aligned, tables);
+    finish(*setup);
+    return setup;
+}
+
+// Loads the kernels that a moving crop can come to need, so that no frame waits for one, and describes the plan.
+void pixfuse_plan::finish(Setup &setup)
+{
+    Launch launch;
+    if (!setup.moving.empty()) {
+        const LoadedLaunch &last = choose(setup.moving, largest_ratio_of(setup.pipeline), launch);
+        for (const LoadedLaunch &each : setup.moving)
+            if (each.load(); &each == &last)
+                break;
+    }
+    const LoadedLaunch &own = setup.fixed ? *setup.fixed : choose(setup.moving, setup.pipeline, launch);
+    setup.description =
+        setup.pipeline.describe() + (setup.fixed ? "" : ", weights from the device") + ", kernel " + own.plan().kernel;
+    setup.stages = setup.pipeline.describe_stages();
+}
+
+void pixfuse_plan::replace(const pixfuse_config &config, bool pinned, CUstream stream)
+{
+    usable_ = false;
+    Tables tables;
+    std::unique_ptr<Setup> next = set_up(config, pinned, tables);
+    tables_.replace(tables.bytes(), stream);
+    setup_ = std::move(next);
+    usable_ = true;
 }
 
 void pixfuse_plan::update(const pixfuse_config &config, CUstream stream)
 {
     validate(config);
+    if (!usable_ || !config.crop_moves || !same_config(without_window(config), without_window(setup_->config)))
+        return replace(config, false, stream);
+
     usable_ = false;
-    Launch next = prepare(config);
-    tables_.replace(next.launch.tables.bytes(), stream);
-    next.launch.tables = {};
-    launch_ = std::move(next);
+    auto next = std::make_unique<Setup>(config);
+    next->moving = std::move(setup_->moving);
+    finish(*next);
+    setup_ = std::move(next);
     usable_ = true;
 }
 
-void pixfuse_plan::run(const pixfuse_planes &src, const pixfuse_planes &dst, CUstream stream) const
+void pixfuse_plan::pin_crop(CUstream stream)
 {
     PIXFUSE_REQUIRE(usable_, "the plan's last update failed; update it again, or make a new plan");
-    const pixfuse_config &c = launch_.config;
-    const PlacedPicture source{"source", c.src, src};
-    const PlacedPicture output{"output", c.dst, dst};
+    if (!setup_->fixed)
+        replace(setup_->config, true, stream);
+}
+
+const Kernel &pixfuse_plan::prepare(const pixfuse_job &job, Launch &launch) const
+{
+    PIXFUSE_REQUIRE(usable_, "the plan's last update failed; update it again, or make a new plan");
+    const Setup &setup = *setup_;
+    const PlacedPicture source{"source", setup.config.src, job.src};
+    const PlacedPicture output{"output", setup.config.dst, job.dst};
     check_planes(source);
     check_planes(output);
     check_apart(output, source);
-    const Kernel *kernel = (is_aligned(source) && is_aligned(output) ? launch_.for_aligned : launch_.for_any).get();
-    PIXFUSE_REQUIRE(kernel, "the plan was promised aligned planes, but a pointer or pitch is not a multiple of 16; "
-                            "clear `aligned` in its configuration");
+    const bool aligned = is_aligned(source) && is_aligned(output);
+    PIXFUSE_REQUIRE(aligned || !setup.config.aligned,
+                    "the plan was promised aligned planes, but a pointer or pitch is not a multiple of 16; "
+                    "clear `aligned` in its configuration");
 
-    const LaunchPlan &launch = launch_.launch;
-    const int fields = launch.constants.fields;
-    gpu::Params params = launch.params;
-    params.tables = tables_.data();
-    gpu::Light &light = params.light;
-    for (gpu::Curve *curve :
-         {&light.from_camera, &light.decode, &light.display_gain, &light.tone_gain, &light.scene_gain, &light.encode,
-          &light.to_camera, &light.decode_negative, &light.encode_negative})
-        curve->table = params.tables + curve->offset;
-    for (int f = 0; f < fields; f++) {
-        params.field[f].src = picture_of(format_of(c.src.format), src, launch.window, fields, f);
-        params.field[f].dst = picture_of(format_of(c.dst.format), dst, {0, 0, c.dst.width, c.dst.height}, fields, f);
+    Pipeline own = setup.pipeline;
+    own.set_window(job);
+    const LoadedLaunch *chosen = setup.fixed.get();
+    if (chosen && own.has_window_of(setup.pipeline)) {
+        launch = chosen->plan();
+    } else {
+        PIXFUSE_REQUIRE(setup.config.crop_moves,
+                        "the job's crop or place is not the plan's; set `crop_moves` in the plan's configuration");
+        chosen = &choose(setup.moving, own, launch);
     }
-    kernel->launch({launch.blocks, unsigned(launch.constants.threads), unsigned(launch.shared_words) * 4}, &params,
-                   stream);
+    chosen->address(launch, own, job, tables_.data());
+    return chosen->kernel(aligned);
+}
+
+void pixfuse_plan::check(const pixfuse_job &job) const
+{
+    Launch launch;
+    prepare(job, launch);
+}
+
+void pixfuse_plan::submit(const pixfuse_job &job, CUstream stream) const
+{
+    Launch launch;
+    const Kernel &kernel = prepare(job, launch);
+    kernel.launch({launch.grid, unsigned(launch.params.tiling.threads), unsigned(launch.shared_words) * 4},
+                  &launch.params, stream);
 }

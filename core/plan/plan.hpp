@@ -1,34 +1,59 @@
-// A blueprint on a device: its kernels loaded and its tables uploaded.
+// A plan on a device: its kernels loaded and its tables uploaded.
 #pragma once
 
+#include <list>
 #include <memory>
 #include <string>
 
-#include "core/plan/launch_plan.hpp"
-#include "core/runtime/device.hpp"
+#include "core/plan/kernel_chooser.hpp"
+#include "core/plan/loaded_launch.hpp"
+#include "core/runtime/buffer.hpp"
+
+namespace pixfuse {
+
+// Compares their bytes, but for the padding, which may hold anything.
+bool same_config(const pixfuse_config &a, const pixfuse_config &b);
+// With the whole source as its crop, and the whole output as its destination rectangle.
+pixfuse_config without_window(pixfuse_config config);
+
+} // namespace pixfuse
 
 struct pixfuse_plan {
 public:
-    pixfuse_plan(pixfuse::Device &device, const pixfuse_config &config);
+    pixfuse_plan(pixfuse::Device &device, pixfuse::KernelChooser &chooser, const pixfuse_config &config);
 
     void update(const pixfuse_config &config, CUstream stream);
-    void run(const pixfuse_planes &src, const pixfuse_planes &dst, CUstream stream) const;
+    void pin_crop(CUstream stream);
+    // Refuses what submit() would, and queues nothing.
+    void check(const pixfuse_job &job) const;
+    void submit(const pixfuse_job &job, CUstream stream) const;
+    // Destroying the plan will then not wait for the GPU.
+    void recycle_memory() const { tables_.recycle(); }
 
-    const pixfuse_config &config() const { return launch_.config; }
-    const std::string &description() const { return launch_.description; }
+    const pixfuse_config &config() const { return setup_->config; }
+    const std::string &description() const { return setup_->description; }
+    const std::string &stages() const { return setup_->stages; }
 
 private:
-    struct Launch {
+    // All that follows from a configuration.
+    struct Setup {
+        explicit Setup(const pixfuse_config &given) : config(given), pipeline(given) {}
+
         pixfuse_config config;
-        std::string description;
-        pixfuse::LaunchPlan launch;
-        std::shared_ptr<const pixfuse::Kernel> for_aligned, for_any; // no for_any if alignment is promised
+        pixfuse::Pipeline pipeline;
+        std::unique_ptr<pixfuse::LoadedLaunch> fixed; // for the plan's own window, unless that moves
+        std::list<pixfuse::LoadedLaunch> moving;      // for any window
+        std::string description, stages;
     };
 
-    Launch prepare(const pixfuse_config &config) const;
+    std::unique_ptr<Setup> set_up(const pixfuse_config &config, bool pinned, pixfuse::Tables &tables) const;
+    void replace(const pixfuse_config &config, bool pinned, CUstream stream);
+    const pixfuse::Kernel &prepare(const pixfuse_job &job, pixfuse::Launch &launch) const;
+    static void finish(Setup &setup);
 
     pixfuse::Device &device_;
-    Launch launch_;
+    pixfuse::KernelChooser &chooser_;
+    std::unique_ptr<Setup> setup_;
     pixfuse::DeviceBuffer tables_;
     bool usable_ = true;
 };

@@ -9,11 +9,14 @@
 namespace pixfuse {
 namespace {
 
+using gpu::horizontal;
+using gpu::vertical;
+
 constexpr int max_shared_words = gpu::max_shared_bytes / 4;
 
 // Every output gets the same number of taps, from a multiple of `block`. Starts never go backwards along the source,
 // so that a tile finds its window from its two ends.
-gpu::AxisTable add_table(Tables &tables, const Axis &axis, int block)
+gpu::WeightTable add_table(Tables &tables, const Axis &axis, int block)
 {
     const std::vector<Taps> outputs = axis.taps();
     std::vector<int> starts(axis.count);
@@ -33,69 +36,116 @@ gpu::AxisTable add_table(Tables &tables, const Axis &axis, int block)
     return {tables.add(starts), tables.add(weights), axis.count, taps};
 }
 
-// Lays out shared memory for the tile that is set. True if each group's whole window fits in `limit` words.
-bool share_memory(LaunchPlan &launch, const Conversion &conversion, int limit)
+// Lays out shared memory for the tile that is set. True if each group's whole window fits.
+bool share_memory(Launch &launch, const Conversion &conversion)
 {
     gpu::Constants &k = launch.constants;
-    k.window_word = 0;
-    for (int g = 0; g < gpu::group_count; g++) {
-        k.group[g].shared_word = k.window_word;
-        k.window_word +=
-            slots_of(k.group[g]) * tile_axis(launch, g, true).samples() * tile_axis(launch, g, false).samples();
+    const auto samples = [&](int g, gpu::Direction direction) { return tile_axis(launch, g, direction).samples(); };
+    int word = 0;
+    for (int g = 0; g < groups_of(k); g++) {
+        gpu::GroupTiling &tiling = k.tiling.group[g];
+        tiling.samples_word = word;
+        word += slots_of(k.group[g]) * samples(g, horizontal) * samples(g, vertical);
+        for (const gpu::Direction direction : directions) {
+            tiling.records_word[direction] = word;
+            tiling.record_words[direction] = k.device_weights ? gpu::float_record_words : 0;
+            word += tiling.record_words[direction] * samples(g, direction);
+        }
     }
-    k.exchange_word = k.window_word;
-    int words = 0;
+    k.tiling.exchange_word = k.tiling.window_word = word;
+
+    int window_words = 0;
     bool whole = true;
-    for (int g = 0; g < gpu::group_count && slots_of(k.group[g]); g++) {
-        const Axis axis = axis_of(conversion, g, true, 0, 0);
-        const double columns = tile_axis(launch, g, true).samples() * std::fabs(axis.step) + axis.filter.most_taps();
+    for (int g = 0; g < groups_of(k); g++) {
+        const Axis axis = axis_of(conversion, g, horizontal, 0, 0);
+        const double columns = samples(g, horizontal) * std::fabs(axis.step) + axis.filter.most_taps();
         const int wanted = int(columns) / gpu::block_width + 2;
-        const int words_per_block = gpu::block_width * slots_of(k.group[g]) * tile_axis(launch, g, false).samples();
-        const int held = std::clamp((limit - k.window_word) / words_per_block, 1, wanted);
-        k.group[g].chunk = held * gpu::block_width;
-        words = std::max(words, held * words_per_block);
+        const int words_per_block = gpu::block_width * slots_of(k.group[g]) * samples(g, vertical);
+        const int held = std::clamp((max_shared_words - word) / words_per_block, 1, wanted);
+        k.tiling.group[g].chunk = held * gpu::block_width;
+        window_words = std::max(window_words, held * words_per_block);
         whole &= held == wanted;
     }
-    launch.shared_words = k.window_word + words;
+    launch.shared_words = word + window_words;
     return whole;
+}
+
+// Readers that look at a sample's neighbours must find the crop's edges, so they see nothing but the crop.
+bool sees_only_the_crop(const Conversion &conversion)
+{
+    return conversion.reads_pixels() || (conversion.premultiplies && conversion.src.sub_x);
+}
+
+bool has_long_sums(const Conversion &conversion, int group)
+{
+    return std::ranges::any_of(directions, [&](gpu::Direction direction) {
+        return axis_of(conversion, group, direction, 0, 0).filter.most_taps() > tuning::plain_sum_taps;
+    });
+}
+
+// All that does not depend on the window.
+LaunchPlan start_tile(const Pipeline &pipeline)
+{
+    LaunchPlan launch;
+    launch.kernel = launch.module = "tile";
+    launch.window_is_aligned = !sees_only_the_crop(pipeline);
+    if (pipeline.reads_pixels())
+        plan_block_reader(launch, pipeline);
+    else
+        plan_group_readers(launch, pipeline);
+    plan_writer(launch, pipeline);
+    plan_colour(launch, pipeline);
+    return launch;
+}
+
+void choose_window_and_tile(Launch &launch, const Conversion &conversion)
+{
+    const pixfuse_desc &src = conversion.config.src;
+    launch.window = sees_only_the_crop(conversion) ? read_window(conversion) : Window{0, 0, src.width, src.height};
+    for (const tuning::Tile &tile : tuning::tile)
+        if (set_tile(launch, conversion, tile.horizontal, tile.vertical, tile.threads) &&
+            share_memory(launch, conversion) && launch.grid[0] * launch.grid[1] >= tile.least_blocks)
+            return;
 }
 
 } // namespace
 
-LaunchPlan plan_tile(const Conversion &conversion)
+LaunchPlan plan_tile(const Pipeline &pipeline)
 {
-    const pixfuse_config &c = conversion.config;
-    LaunchPlan launch;
-    launch.kernel = launch.module = "tile";
-    launch.window = {0, 0, c.src.width, c.src.height};
-    // Readers that look at a sample's neighbours must find the crop's edges.
-    if (conversion.reads_pixels() || (conversion.premultiplies && conversion.src.sub_x)) {
-        launch.window = read_window(conversion);
-        launch.window_is_aligned = !c.crop_moves && launch.window.x % (2 * gpu::block_width) == 0;
-    }
-    if (conversion.reads_pixels())
-        plan_block_reader(launch, conversion);
-    else
-        plan_group_readers(launch, conversion);
-    plan_writer(launch, conversion, false);
-    plan_colour(launch, conversion);
-
-    bool settled = false;
-    for (const tuning::Tile &tile : tuning::tile)
-        if (!settled && set_tile(launch, conversion, tile.across, tile.down, tile.threads))
-            settled = share_memory(launch, conversion, max_shared_words) &&
-                      launch.blocks[0] * launch.blocks[1] >= tile.least_blocks;
-
-    for (int g = 0; g < gpu::group_count && slots_of(launch.constants.group[g]); g++)
-        for (int f = 0; f < conversion.fields(); f++) {
-            const Axis across = axis_of(conversion, g, true, f, launch.window.x);
-            const Axis down = axis_of(conversion, g, false, f, launch.window.y);
-            launch.params.field[f].group[g].across = add_table(launch.tables, across, 1);
-            launch.params.field[f].group[g].down = add_table(launch.tables, down, gpu::block_height);
-            launch.constants.group[g].compensated =
-                std::max(across.filter.most_taps(), down.filter.most_taps()) > tuning::plain_sum_taps;
+    LaunchPlan launch = start_tile(pipeline);
+    choose_window_and_tile(launch, pipeline);
+    launch.window_is_aligned |= !pipeline.config.crop_moves && launch.window.x % (2 * gpu::block_width) == 0;
+    for (int g = 0; g < groups_of(launch.constants); g++) {
+        launch.constants.group[g].compensated = has_long_sums(pipeline, g);
+        for (int f = 0; f < pipeline.fields(); f++) {
+            gpu::WeightTable *tables = launch.params.field[f].group[g].table;
+            tables[horizontal] = add_table(launch.tables, axis_of(pipeline, g, horizontal, f, launch.window.x), 1);
+            tables[vertical] =
+                add_table(launch.tables, axis_of(pipeline, g, vertical, f, launch.window.y), gpu::block_height);
         }
+    }
     return launch;
+}
+
+// One class has plain sums, and the other takes any ratio at all.
+std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline)
+{
+    LaunchPlan launch = start_tile(pipeline);
+    use_device_weights(launch, pipeline);
+    launch.serve_any_size();
+    launch.adapt = [](Launch &own, const Pipeline &job) {
+        for (int g = 0; g < groups_of(own.constants); g++)
+            if (!own.constants.group[g].compensated && has_long_sums(job, g))
+                return false;
+        choose_window_and_tile(own, job);
+        plan_finishing_memory(own);
+        set_sampling(own, job);
+        return true;
+    };
+    std::vector<LaunchPlan> classes{launch, launch};
+    for (gpu::Group &group : classes.back().constants.group)
+        group.compensated = 1;
+    return classes;
 }
 
 } // namespace pixfuse

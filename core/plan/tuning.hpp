@@ -3,11 +3,11 @@
 
 namespace pixfuse::tuning {
 
-// In pixel blocks of 8x2 pixels. `across` runs along source rows, and `down` along source columns.
+// In pixel blocks of 8x2, along the source's directions.
 // A resampler takes the first tile that fits in shared memory and makes `least_blocks`, or else the last that fits.
 // Tall tiles filter fewer rows twice, but a picture needs about 4000 warps to fill the chip.
 struct Tile {
-    int across, down, threads;
+    int horizontal, vertical, threads;
     unsigned least_blocks = 0;
 };
 
@@ -41,5 +41,8 @@ constexpr int most_limited_steps = 8; // past this, too much would spill
 constexpr int plain_sum_taps = 64;
 // Past this, a strip's weights are mostly zeros, and its rows outgrow shared memory.
 constexpr int matrix_taps = 256;
+// A moving window has a tuned kernel up to this ratio. Bicubic then has 9 taps: the most with which two limbs keep the
+// promise at 8 bits. It covers 4096 to 1920.
+constexpr double mild_ratio = 2.25;
 
 } // namespace pixfuse::tuning

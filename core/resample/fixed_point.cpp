@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/resample/sampling.hpp"
+
 namespace pixfuse {
 namespace {
 
@@ -14,18 +16,27 @@ double negative_part(const Taps &taps)
     return sum;
 }
 
-// Samples the filter's phases far from any edge. An edge only merges weights, which cannot add to their negative part.
-double negative_part_at_any_phase(const Filter &filter)
+// The filter's weights at this many positions between two samples, far from any edge.
+std::vector<Taps> phases_of(const Filter &filter, int phases)
 {
-    constexpr int phases = 64;
     const int margin = filter.most_taps();
-    double most = 0;
-    for (const Taps &taps : Axis{filter, double(margin), 1.0 / phases, phases, 0, phases - 1, 0, 2 * margin + 1}.taps())
-        most = std::max(most, negative_part(taps));
-    return most * 1.1;
+    return Axis{filter, double(margin), 1.0 / phases, phases, 0, phases - 1, 0, 2 * margin + 1}.taps();
 }
 
-// The largest sum that fits and has five significant bits. Its trailing zeros keep flat areas exact through the shifts.
+// Covers the positions and widths that lie between those tried. Weights are smooth in both.
+constexpr double sampling_margin = 1.1;
+
+// An edge only merges weights, which cannot add to their negative part.
+double negative_part_at_any_phase(const Filter &filter)
+{
+    double most = 0;
+    for (const Taps &taps : phases_of(filter, 64))
+        most = std::max(most, negative_part(taps));
+    return most * sampling_margin;
+}
+
+// Scales the weights so that the largest nearly fills its limbs. The sum is rounded down to m * 2^k with m below 32,
+// since its trailing zeros keep flat areas exact through the shifts.
 int choose_sum(double largest_weight, int limbs)
 {
     const double room = std::min((std::ldexp(1, 8 * limbs - 1) - 2) / largest_weight, std::ldexp(1, 8 * limbs + 4));
@@ -62,7 +73,7 @@ FixedTaps round_weights(const Taps &taps, int sum, double &error)
 
 } // namespace
 
-FixedAxis::FixedAxis(const std::vector<Axis> &axes, int limbs, bool any_origin) : negative(0), error(0)
+FixedAxis::FixedAxis(const std::vector<Axis> &axes, int limbs, bool any_origin)
 {
     std::vector<std::vector<Taps>> exact;
     double largest = 0;
@@ -87,6 +98,36 @@ FixedAxis::FixedAxis(const std::vector<Axis> &axes, int limbs, bool any_origin) 
     if (any_origin)
         error = filter.most_taps() / 4.0 / sum;
     negative += error;
+}
+
+// Past a widening of 4 the weights follow the filter's integrals, which narrower ones have already passed.
+FilterBounds::FilterBounds(pixfuse_interp interp, double param)
+{
+    double overshoot = 0; // of a weight or a merged one, beyond 1
+    for (int sixteenths = 16; sixteenths <= 64; sixteenths += sixteenths < 32 ? 1 : 4)
+        for (const Taps &taps : phases_of({interp, param, sixteenths / 16.0}, 16)) {
+            negative = std::max(negative, negative_part(taps));
+            double before = 0;
+            for (const double weight : taps.weights) {
+                before += weight;
+                overshoot = std::max({overshoot, std::fabs(weight) - 1, before - 1, -before});
+            }
+        }
+    negative *= sampling_margin;
+    largest = 1 + overshoot * sampling_margin;
+}
+
+WeightScale device_scale(const FilterBounds &bounds, int limbs, int most_taps, int taps)
+{
+    const int sum = choose_sum(bounds.largest, limbs);
+    const double gain = 1 + 2 * bounds.negative;
+    // The device rounds running totals. Each but the last is out by half a unit, and an error adds to one weight and
+    // takes from the next. The totals have rounded terms, and the filter's values and their scale are floats.
+    const auto error = [&](int count) {
+        constexpr double float_error = 3e-7;
+        return (count - 1) * 0.505 / sum + count / device_weight_total + float_error * gain;
+    };
+    return {sum, bounds.negative + error(most_taps), error(taps)};
 }
 
 } // namespace pixfuse

@@ -45,7 +45,7 @@ Taps taps_at(const Axis &axis, double position)
 {
     const auto visible = [&](double index) { return int(std::clamp<double>(index, axis.low, axis.high)); };
     if (axis.filter.interp == PIXFUSE_INTERP_NEAREST)
-        return {visible(std::floor(position + 1e-9)), {1}};
+        return {visible(std::floor(position + nearest_slack)), {1}};
 
     const double centre = position - 0.5;
     const int from = int(std::ceil(centre - axis.filter.radius()));
@@ -74,11 +74,34 @@ Filter filter_of(const Conversion &conversion, bool chroma, double step)
         return {PIXFUSE_INTERP_AREA, 0, step};
     if (chroma && conversion.keeps_size && c.interp != PIXFUSE_INTERP_NEAREST)
         return {PIXFUSE_INTERP_BILINEAR, 0, 1};
+    return widened_filter(c, step);
+}
+
+int source_shift(const Conversion &conversion, int group, gpu::Direction direction)
+{
+    return direction == gpu::horizontal ? conversion.src.shift_x(group) : conversion.src.shift_y(group);
+}
+
+int output_shift(const Conversion &conversion, int group, gpu::Direction direction)
+{
+    if (conversion.mixes)
+        return 0;
+    const bool output_is_x = (direction == gpu::horizontal) != conversion.transposed;
+    return output_is_x ? conversion.dst.shift_x(group) : conversion.dst.shift_y(group);
+}
+
+} // namespace
+
+Filter widened_filter(const pixfuse_config &c, double step)
+{
     const double width = c.no_widen ? std::min(step, 1.0) : step;
     return {c.interp, c.param, c.interp == PIXFUSE_INTERP_AREA ? width : std::max(width, 1.0)};
 }
 
-} // namespace
+double plane_ratio(const Conversion &conversion, int group, gpu::Direction direction)
+{
+    return double(1 << output_shift(conversion, group, direction)) / (1 << source_shift(conversion, group, direction));
+}
 
 double Filter::radius() const
 {
@@ -103,17 +126,16 @@ std::vector<Taps> Axis::taps() const
     return all;
 }
 
-Axis axis_of(const Conversion &conversion, int group, bool source_x, int field, int window_start)
+Axis axis_of(const Conversion &conversion, int group, gpu::Direction direction, int field, int window_start)
 {
+    const bool source_x = direction == gpu::horizontal;
     const pixfuse_config &c = conversion.config;
     const Mapping mapping = mapping_of(c, source_x);
-    const int src_shift = source_x ? conversion.src.shift_x(group) : conversion.src.shift_y(group);
-    const int dst_shift = conversion.mixes      ? 0
-                          : mapping.output_is_x ? conversion.dst.shift_x(group)
-                                                : conversion.dst.shift_y(group);
+    const int src_shift = source_shift(conversion, group, direction);
+    const int dst_shift = output_shift(conversion, group, direction);
     const int fields = source_x ? 1 : conversion.fields();
     const int parity = source_x ? 0 : field;
-    const double step = std::ldexp(mapping.scale(), dst_shift - src_shift);
+    const double step = mapping.scale() * plane_ratio(conversion, group, direction);
 
     Axis axis{};
     axis.filter = filter_of(conversion, group == 1, step);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/picture/conversion.hpp"
+#include "cuda/abi/tiling.hpp"
 
 namespace pixfuse {
 
@@ -16,6 +17,14 @@ struct Filter {
     // At least as many as any output has, wherever it lies.
     int most_taps() const;
 };
+
+// The configuration's filter, for `step` source samples an output sample.
+Filter widened_filter(const pixfuse_config &config, double step);
+// A group's step over luma's.
+double plane_ratio(const Conversion &conversion, int group, gpu::Direction direction);
+
+// Added to a position before the nearest sample is found, so that rounding errors cannot decide a tie.
+constexpr double nearest_slack = 1e-9;
 
 // One output sample's weights. They sum to one, and the first and the last are not zero.
 struct Taps {
@@ -37,6 +46,6 @@ struct Axis {
 };
 
 // For luma or RGB (group 0) or for chroma (group 1). `window_start` is the source pixel that the kernel calls 0.
-Axis axis_of(const Conversion &conversion, int group, bool source_x, int field, int window_start);
+Axis axis_of(const Conversion &conversion, int group, gpu::Direction direction, int field, int window_start);
 
 } // namespace pixfuse

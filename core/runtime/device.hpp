@@ -1,14 +1,10 @@
-// The driver, bound to one CUDA context: its calls, its loaded kernels and its memory.
+// The driver, bound to one CUDA context, with the kernels that are loaded in it.
 #pragma once
 
-#include <array>
-#include <bit>
-#include <cstddef>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -22,14 +18,7 @@ struct CudaFunctions;
 namespace pixfuse {
 
 class Kernel;
-
-// A kernel's struct of constants, as the loader takes it.
-template <class Constants>
-std::vector<int> constants_of(const Constants &constants)
-{
-    const auto words = std::bit_cast<std::array<int, sizeof(Constants) / sizeof(int)>>(constants);
-    return {words.begin(), words.end()};
-}
+class MemoryPool;
 
 class Device {
 public:
@@ -46,14 +35,17 @@ public:
     // 0, must follow from the constants.
     std::shared_ptr<const Kernel> kernel(std::string_view name, const std::vector<int> &constants,
                                          int most_registers = 0);
+    bool has_kernel(std::string_view name, const std::vector<int> &constants);
 
 private:
     friend class Kernel;
     friend class DeviceBuffer;
+    friend class MemoryPool;
     class Current;
 
     void check(CUresult result, const char *call) const;
     void release();
+    std::shared_ptr<const Kernel> find_kernel(const Module &module, const std::vector<int> &constants);
 
     CudaFunctions *cu_ = nullptr;
     CUcontext context_;
@@ -62,56 +54,10 @@ private:
     int compute_capability_ = 0;
     int driver_version_ = 0;
     overlap::Launch *launch_overlapping_ = nullptr; // where the chip and the driver have it
+    std::unique_ptr<MemoryPool> pool_;
     std::mutex mutex_;
     std::map<const Module *, ptx::Program> programs_;
     std::list<std::shared_ptr<const Kernel>> kernels_; // most recently used first
-};
-
-struct LaunchShape {
-    std::array<unsigned, 3> blocks{1, 1, 1};
-    unsigned threads = 0;
-    unsigned shared_bytes = 0;
-};
-
-class Kernel {
-public:
-    Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants,
-           int most_registers);
-    Kernel(const Kernel &) = delete;
-    Kernel &operator=(const Kernel &) = delete;
-    ~Kernel();
-
-    void launch(const LaunchShape &shape, void *params, CUstream stream) const;
-
-private:
-    friend class Device;
-
-    const Device &device_;
-    const Module &source_;
-    std::vector<int> constants_;
-    CUmodule module_ = nullptr;
-    CUfunction function_ = nullptr;
-};
-
-// Device memory for tables. It only grows.
-class DeviceBuffer {
-public:
-    explicit DeviceBuffer(const Device &device) : device_(device) {}
-    DeviceBuffer(const DeviceBuffer &) = delete;
-    DeviceBuffer &operator=(const DeviceBuffer &) = delete;
-    ~DeviceBuffer();
-
-    // Replaces the contents in order on `stream`. It waits only if it has to grow. `bytes` may be freed on return.
-    void replace(std::span<const std::byte> bytes, CUstream stream);
-    // Fills a buffer that nothing uses yet, and waits, so that any stream may read it.
-    void fill(std::span<const std::byte> bytes);
-
-    const unsigned char *data() const { return std::bit_cast<const unsigned char *>(address_); }
-
-private:
-    const Device &device_;
-    CUdeviceptr address_ = 0;
-    std::size_t capacity_ = 0;
 };
 
 } // namespace pixfuse

@@ -10,8 +10,8 @@ namespace pixfuse {
 class Tables {
 public:
     // Gives the table's offset, which is the start of a cache line.
-    template <class T>
-    int add(const std::vector<T> &table)
+    template <class Table>
+    int add(const Table &table)
     {
         const auto added = std::as_bytes(std::span(table));
         const std::size_t offset = bytes_.size();

@@ -2,16 +2,10 @@
 // launch.
 #pragma once
 
-#include "cuda/abi/types.hpp"
+#include "cuda/abi/tiling.hpp"
+#include "cuda/abi/weights.hpp"
 
 namespace pixfuse::gpu {
-
-// A thread makes one pixel block of output pixels. A span is the bytes of one row of a pixel block.
-constexpr int block_width = 8;
-constexpr int block_height = 2;
-
-// Resampling treats the channels of one grid together: luma or RGB with alpha, and then chroma.
-constexpr int group_count = 2;
 
 // The divisors of BT.2020's constant-luminance differences, below zero and above it (table 4).
 constexpr float blue_below = 1.9404F;
@@ -54,7 +48,7 @@ struct Layout {
     int sub_x, sub_y;       // channels 1 and 2 are halved
     SampleKind kind;
     int surface;
-    int aligned; // spans start at multiples of their widest load
+    int aligned; // a block's rows start at multiples of their widest load
 };
 
 // How chroma changes its width at the same picture size.
@@ -98,7 +92,7 @@ struct Writer {
     Layout layout;
     Siting downsample_x;
     int downsample_y, halo_above, halo_below;
-    int halves; // the halo is half a pixel block wide, so pixel blocks lie on a grid of halves, and are stored as two
+    int halves; // the halo is half a pixel block wide, so blocks lie on a grid of halves, and are stored as two
     int dither, border;
     int clamp, rescale, tidy_nan; // float output
 };
@@ -107,15 +101,7 @@ struct Group {
     Layout layout;
     int slot[4];        // each channel's place in shared memory, or -1
     int half_x, half_y; // it fills half of a pixel block's columns or rows
-    int shared_word;
-
-    int chunk;       // tile kernel: source columns held at once
-    int compensated; // tile kernel: sums are long enough to need it
-
-    int across_steps, down_steps; // matrix kernel: products of 32 samples for each result
-    int row_blocks;               // matrix kernel: blocks of 16 source rows that a tile filters
-    int quads;                    // matrix kernel: blocks of 4 rows that shared memory has room for
-    int shift;                    // matrix kernel: bits dropped between the two products
+    int compensated;    // tile kernel: sums are long enough to need Kahan's method
 };
 
 struct Constants {
@@ -123,14 +109,13 @@ struct Constants {
     Reader reader;
     Colour colour;
     Writer writer;
-    int blocks_x, blocks_y; // a block's tile. It includes the halo that chroma needs to go down
-    int threads;
+    Tiling tiling;
     int resamples;  // and so has used shared memory before the colour stage
     int transposed; // output rows run down the source
     int fields;
-    int limbs;         // matrix kernel: bytes in a weight, and in a sample between the products
-    int exchange_word; // shared memory for that halo
-    int window_word;   // tile kernel: shared memory for a chunk
+    int limbs;            // matrix kernel: bytes in a weight, and in a sample between the passes
+    int device_weights;   // each block works out its own weights
+    Interpolation interp; // for those
 };
 
 // ---- Params ----
@@ -175,24 +160,18 @@ struct Light {
     float luminance[3];
 };
 
-// One axis of one group. Offsets count bytes in Params::tables.
-struct AxisTable {
-    int entries;
-    int weights;
-    int count, taps; // tile kernel
-};
-
+// Each member is by Direction.
 struct FieldGroup {
-    AxisTable across, down;       // along source rows, and along source columns
-    int across_start, down_start; // matrix kernel: what the sums start from, which keeps samples between them positive
+    WeightTable table[2];
+    Sampling sampling[2];
+    int start[2]; // matrix kernel: what the sums start from, which keeps samples between the passes positive
 };
 
 // A whole frame, or one field as a picture of its own.
 struct Field {
     Picture src, dst;
     FieldGroup group[group_count];
-    float upsample_weights[2];   // of the chroma row above for a pixel block's first row, and of the one below for its
-                                 // second
+    float upsample_weights[2];   // of the chroma row above for a block's first row, and the one below for its second
     float downsample_weights[4]; // of the row above a pixel block, its own two, and the row below
     float alpha_weights[4];      // the same for bringing alpha down to the source's chroma grid
     int rect_top, rect_bottom, chroma_rect_bottom;
@@ -204,7 +183,7 @@ struct Params {
     Transform main;
     Transform last;
     Light light;
-    float black_level, site_gain[4], site_limit; // Bayer, in site pixel blocks
+    float black_level, site_gain[4], site_limit; // Bayer, as site_unit() counts
     float alpha_weights[3];                      // of the column left of a chroma block, and its own two
     float float_gain[3], float_offset[3];
     float output_code; // as a fraction of the largest
@@ -212,6 +191,7 @@ struct Params {
     int rect_left, rect_right;
     Field field[2];
     Substitutes substitutes[2]; // for colour and for alpha
+    Tiling tiling;
 };
 
 } // namespace pixfuse::gpu

@@ -9,6 +9,7 @@ using u64 = unsigned long long;
 using i64 = long long;
 
 constexpr int warp_size = 32;
+constexpr int bank_count = 32;              // of shared memory
 constexpr int max_threads = 256;            // in a block
 constexpr int max_shared_bytes = 48 * 1024; // what a block gets on every chip without asking
 

@@ -33,7 +33,7 @@ DEVICE ThreadPos thread_pos_of(const Constants &k, const Field &field, int threa
     if (!k.colour.light)
         return thread_pos_in_order(k, field, thread);
     const u32 lane = u32(thread) % warp_size;
-    const u32 patches = k.blocks_x / 16;
+    const u32 patches = k.tiling.blocks_x / 16;
     const u32 warp = u32(thread) / warp_size;
     return thread_pos_at(k, field, int(warp % patches * 16 + lane / 8 * 4 + lane % 4),
                          int(warp / patches * 2 + lane / 4 % 2), true);

@@ -1,55 +1,27 @@
 // The general resampler, in floats. It takes any format, any stage and any ratio.
 //
-// A block filters its window of the source downwards into shared memory, a chunk of columns at a time, and from there
-// across into its tile of output. So shared memory bounds neither the window's width nor its height.
+// A thread block filters its window of the source vertically into shared memory, a chunk of columns at a time, and from
+// there horizontally into its tile of output. So shared memory bounds neither the window's width nor its height.
+#include "cuda/kernels/tile_weights.hpp"
 #include "cuda/stages/finish.hpp"
 #include "cuda/stages/source.hpp"
 
 namespace pixfuse::gpu {
 namespace {
 
-// Thousands of terms would lose the 16-bit promise in a plain float sum, so long ones use Kahan's.
-struct Sum {
-    float total = 0;
-    float lost = 0;
-
-    // A zero weight leaves out even a NaN or an infinity.
-    DEVICE void add(const Group &group, float weight, float value)
-    {
-        if (group.layout.kind == float_samples && weight == 0)
-            return;
-        if (!group.compensated) {
-            total = fma(weight, value, total);
-            return;
-        }
-        const float term = fma(weight, value, lost);
-        const float next = total + term;
-        lost = term - (next - total);
-        if (group.layout.kind == float_samples && (as_bits(next) << 1) >= 0xff000000)
-            lost = 0;
-        total = next;
-    }
-};
-
-// A tile's outputs along one source axis, and their taps.
-struct Taps {
-    const u8 *tables;
-    const AxisTable &table;
-    int first, count;
-
-    DEVICE int index(int i) const { return clamp(first + i, 0, table.count - 1); }
-    DEVICE int start(int i) const { return int(load<1>(tables + table.entries + 4 * index(i))[0]); }
-    DEVICE float weight(int i, int tap) const
-    {
-        return as_float(load<1>(tables + table.weights + 4 * (tap * table.count + index(i)))[0]);
-    }
-};
-
-DEVICE Taps taps_along(const Constants &k, const Group &group, const Params &p, const AxisTable &table, bool output_x)
+// A zero weight leaves out even a NaN or an infinity.
+DEVICE void add_tap(CompensatedSum &sum, const Group &group, float weight, float value)
 {
-    const int per_block = output_x ? block_width >> group.half_x : block_height >> group.half_y;
-    return {p.tables, table, (output_x ? tile_block_x(k) : tile_block_y(k)) * per_block,
-            (output_x ? k.blocks_x : k.blocks_y) * per_block};
+    const bool floating = group.layout.kind == float_samples;
+    if (floating && weight == 0)
+        return;
+    if (!group.compensated) {
+        sum.total = fma(weight, value, sum.total);
+        return;
+    }
+    sum.add(weight, value);
+    if (floating && (as_bits(sum.total) << 1) >= 0xff000000) // infinite, so that what was lost is NaN
+        sum.lost = 0;
 }
 
 // Subsampled chroma is premultiplied by alpha brought down to its own grid.
@@ -96,37 +68,37 @@ DEVICE PixelBlock read_for_resampling(const Constants &k, const Params &p, const
     return pixels;
 }
 
-DEVICE int window_word(const Constants &k, const Group &group, const Taps &down, int c, int row)
+DEVICE int window_word(const Constants &k, int group, int c, int row)
 {
-    return k.window_word + (group.slot[c] * down.count + row) * group.chunk;
+    const int rows = tile_outputs(k, group, vertical).count;
+    return k.tiling.window_word + (k.group[group].slot[c] * rows + row) * k.tiling.group[group].chunk;
 }
 
 // The tile is held the way up that it is written.
-DEVICE int tile_word(const Constants &k, const Group &group, int c, int x, int y)
+DEVICE int tile_word(const Constants &k, int group, int c, int x, int y)
 {
-    const int width = k.blocks_x * block_width >> group.half_x;
-    const int height = k.blocks_y * block_height >> group.half_y;
-    return group.shared_word + (group.slot[c] * height + y) * width + x;
+    const int width = k.tiling.blocks_x * block_width >> k.group[group].half_x;
+    const int height = k.tiling.blocks_y * block_height >> k.group[group].half_y;
+    return k.tiling.group[group].samples_word + (k.group[group].slot[c] * height + y) * width + x;
 }
 
 template <int G>
-DEVICE void filter_down(const Constants &k, const Params &p, const Taps &down, int block_x, int column, int row)
+DEVICE void filter_vertically(const Constants &k, const Params &p, int block_x, int column, int row)
 {
     const Group &group = k.group[G];
-    const int first_block_y = down.start(row) / block_height;
-    Sum sums[4][block_width];
+    const Taps taps(k, p, G, vertical, row);
+    CompensatedSum sums[4][block_width];
     ROLLED
-    for (int tap = 0; tap < down.table.taps; tap += block_height) {
-        const PixelBlock pixels =
-            read_for_resampling<G>(k, p, own_field(k, p), block_x, first_block_y + tap / block_height);
+    for (int y = taps.start; y < taps.end; y += block_height) {
+        const PixelBlock pixels = read_for_resampling<G>(k, p, own_field(k, p), block_x, int(u32(y) / block_height));
         UNROLL
         for (int r = 0; r < block_height; r++) {
-            const float weight = down.weight(row, tap + r);
+            const float weight = taps.weight(y + r);
             UNROLL
             for (int c = G; c < 4; c++) {
                 UNROLL
                 for (int i = 0; i < block_width; i++)
-                    sums[c][i].add(group, weight, pixels.value[c][r][i]);
+                    add_tap(sums[c][i], group, weight, pixels.value[c][r][i]);
             }
         }
     }
@@ -134,9 +106,9 @@ DEVICE void filter_down(const Constants &k, const Params &p, const Taps &down, i
     for (int c = G; c < 4; c++) {
         UNROLL
         for (int i = 0; i < block_width; i += 4) {
-            const Sum *s = sums[c] + i;
+            const CompensatedSum *s = sums[c] + i;
             if (group.slot[c] >= 0)
-                store_shared<4>(window_word(k, group, down, c, row) + column + i,
+                store_shared<4>(window_word(k, G, c, row) + column + i,
                                 {as_bits(s[0].total), as_bits(s[1].total), as_bits(s[2].total), as_bits(s[3].total)});
         }
     }
@@ -148,7 +120,7 @@ struct Chunk {
 };
 
 template <int G>
-DEVICE void filter_across(const Constants &k, const Taps &across, const Taps &down, const Chunk &chunk, int i, int row)
+DEVICE void filter_horizontally(const Constants &k, const Params &p, const Chunk &chunk, int i, int row)
 {
     const Group &group = k.group[G];
     const auto each_channel = [&](auto body) {
@@ -157,19 +129,16 @@ DEVICE void filter_across(const Constants &k, const Taps &across, const Taps &do
             if (group.slot[c] >= 0)
                 body(c);
     };
-    const auto word = [&](int c) {
-        return k.transposed ? tile_word(k, group, c, row, i) : tile_word(k, group, c, i, row);
-    };
+    const auto word = [&](int c) { return k.transposed ? tile_word(k, G, c, row, i) : tile_word(k, G, c, i, row); };
 
-    Sum sums[4];
+    CompensatedSum sums[4];
     if (!chunk.first)
         each_channel([&](int c) { sums[c].total = as_float(load_shared<1>(word(c))[0]); });
-    const int start = across.start(i);
-    for (int x = max(start, chunk.from), end = min(start + across.table.taps, chunk.to); x < end; x++) {
-        const float weight = across.weight(i, x - start);
+    const Taps taps(k, p, G, horizontal, i);
+    for (int x = max(taps.start, chunk.from), end = min(taps.end, chunk.to); x < end; x++) {
+        const float weight = taps.weight(x);
         each_channel([&](int c) {
-            sums[c].add(group, weight,
-                        as_float(load_shared<1>(window_word(k, group, down, c, row) + x - chunk.from)[0]));
+            add_tap(sums[c], group, weight, as_float(load_shared<1>(window_word(k, G, c, row) + x - chunk.from)[0]));
         });
     }
     Pixel pixel{{sums[0].total, sums[1].total, sums[2].total, sums[3].total}};
@@ -182,45 +151,46 @@ DEVICE void filter_across(const Constants &k, const Taps &across, const Taps &do
 template <int G>
 DEVICE void resample_group(const Constants &k, const Params &p)
 {
-    const Group &group = k.group[G];
-    const FieldGroup &tables = own_field(k, p).group[G];
-    const Taps across = taps_along(k, group, p, tables.across, !k.transposed);
-    const Taps down = taps_along(k, group, p, tables.down, k.transposed);
-    const int ends[2] = {across.start(0), across.start(across.count - 1)};
-    const int from = min(ends[0], ends[1]) / block_width * block_width;
-    const int to = max(ends[0], ends[1]) + across.table.taps;
+    const u32 outputs = tile_outputs(k, G, horizontal).count;
+    const u32 rows = tile_outputs(k, G, vertical).count;
+    const int width = k.tiling.group[G].chunk;
+    // Outputs run forwards or backwards through the source, so the two ends bound the window.
+    const Taps one_end(k, p, G, horizontal, 0), other_end(k, p, G, horizontal, int(outputs) - 1);
+    const int from = min(one_end.start, other_end.start) / block_width * block_width;
+    const int to = max(one_end.end, other_end.end);
 
     ROLLED
-    for (int x = from; x < to; x += group.chunk) {
-        const Chunk chunk{x, min(x + group.chunk, to), x == from, x + group.chunk >= to};
+    for (int x = from; x < to; x += width) {
+        const Chunk chunk{x, min(x + width, to), x == from, x + width >= to};
         const u32 columns = u32(chunk.to - chunk.from + block_width - 1) / block_width;
         each_thread([&](int thread) {
             ROLLED
-            for (u32 item = thread; item < columns * down.count; item += k.threads) {
+            for (u32 item = thread; item < columns * rows; item += k.tiling.threads) {
                 const int column = int(item % columns) * block_width;
-                filter_down<G>(k, p, down, (x + column) / block_width, column, int(item / columns));
+                filter_vertically<G>(k, p, (x + column) / block_width, column, int(item / columns));
             }
         });
         barrier();
         each_thread([&](int thread) {
             ROLLED
-            for (u32 item = thread; item < u32(across.count * down.count); item += k.threads)
-                filter_across<G>(k, across, down, chunk, int(item % u32(across.count)), int(item / u32(across.count)));
+            for (u32 item = thread; item < outputs * rows; item += k.tiling.threads)
+                filter_horizontally<G>(k, p, chunk, int(item % outputs), int(item / outputs));
         });
         barrier();
     }
 }
 
-DEVICE void fetch_channel(PixelBlock &pixels, const Constants &k, const Group &group, int c, int column, int row)
+DEVICE void fetch_channel(PixelBlock &pixels, const Constants &k, int g, int c, const ThreadPos &pos)
 {
+    const Group &group = k.group[g];
     UNROLL
     for (int r = 0; r < block_height; r++) {
         UNROLL
         for (int i = 0; i < block_width; i += 4) {
             if (group.slot[c] < 0 || (r && group.half_y) || (i && group.half_x))
                 continue;
-            const Words<4> values = load_shared<4>(tile_word(k, group, c, (column * block_width >> group.half_x) + i,
-                                                             (row * block_height >> group.half_y) + r));
+            const Words<4> values = load_shared<4>(tile_word(k, g, c, (pos.column * block_width >> group.half_x) + i,
+                                                             (pos.row * block_height >> group.half_y) + r));
             UNROLL
             for (int j = 0; j < 4; j++)
                 pixels.value[c][r][i + j] = as_float(values[j]);
@@ -228,10 +198,13 @@ DEVICE void fetch_channel(PixelBlock &pixels, const Constants &k, const Group &g
     }
 }
 
-DEVICE void tile(const Constants &k, const Params &p)
+DEVICE void tile(const Constants &constants, const Params &p)
 {
+    const Constants k = with_tiling(constants, p);
+    if (k.device_weights)
+        write_float_records(k, p);
     resample_group<0>(k, p);
-    if (k.group[1].slot[1] >= 0)
+    if (has_chroma_group(k))
         resample_group<1>(k, p);
 
     PerThread<PixelBlock> blocks;
@@ -243,9 +216,9 @@ DEVICE void tile(const Constants &k, const Params &p)
         blocks[thread] = {};
         UNROLL
         for (int c = 0; c < 4; c++) {
-            fetch_channel(blocks[thread], k, k.group[0], c, thread % k.blocks_x, thread / k.blocks_x);
+            fetch_channel(blocks[thread], k, 0, c, pos);
             if (is_chroma(c))
-                fetch_channel(blocks[thread], k, k.group[1], c, thread % k.blocks_x, thread / k.blocks_x);
+                fetch_channel(blocks[thread], k, 1, c, pos);
         }
     });
     finish(blocks, positions, k, p);

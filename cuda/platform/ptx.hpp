@@ -215,6 +215,11 @@ DEVICE void store_shared(int word, const Words<N> &w, int more = 0)
         asm volatile("st.shared.u32 [%0], %1;" ::"r"(at), "r"(w[0]));
 }
 
+DEVICE void store_shared_u8(int byte, u32 value)
+{
+    asm volatile("st.shared.u8 [%0], %1;" ::"r"(shared_address(0, 0) + byte), "r"(value));
+}
+
 // ---- Arithmetic. Each has one right answer, the same on every chip ----
 
 #define UNARY(Out, function, In, instruction, out, in)                                                                 \
@@ -226,6 +231,7 @@ DEVICE void store_shared(int word, const Words<N> &w, int more = 0)
     }
 UNARY(float, saturate, float, "cvt.sat.f32.f32 %0, %1;", "f", "f") // to 0..1, and NaN to 0
 UNARY(float, floor, float, "cvt.rmi.f32.f32 %0, %1;", "f", "f")
+UNARY(int, round_to_int, float, "cvt.rni.s32.f32 %0, %1;", "r", "f") // ties to even
 UNARY(float, sqrt, float, "sqrt.rn.f32 %0, %1;", "f", "f")
 UNARY(float, half_to_float, u32, "{.reg .b16 h; cvt.u16.u32 h, %1; cvt.f32.f16 %0, h;}", "f", "r")
 UNARY(u32, float_to_half, float, "{.reg .b16 h; cvt.rn.f16.f32 h, %1; cvt.u32.u16 %0, h;}", "r", "f")

@@ -47,7 +47,7 @@ DEVICE float evaluate_coarse(const Curve &curve, float x)
 DEVICE void share_curve(const Constants &k, const Curve &curve, int thread)
 {
     const u8 *own = address(curve.table, int(u32(thread) / shared_curve_copies), 16);
-    for (int first = 0; first < shared_curve_segments; first += k.threads / shared_curve_copies)
+    for (int first = 0; first < shared_curve_segments; first += k.tiling.threads / shared_curve_copies)
         store_shared<4>(4 * thread, load<4>(own + first * 16), first * shared_curve_copies * 4);
 }
 

@@ -1,31 +1,14 @@
-// The end of every scaling kernel: colour, chroma down, write.
+// The end of every scaling kernel: the colour stages, chroma downsampling, and the store.
 //
-// Chroma on its way down may need the pixels just outside its pixel block. Threads pass those through shared memory,
-// and a tile has a halo of pixel blocks, or of half pixel blocks, that are computed for that alone and written by the
-// neighbouring tile.
+// Downsampling may need the pixels just outside a thread's pixel block, so threads pass those through shared memory.
+// At a tile's edge they come from a halo: pixels that the tile computes for that alone, and its neighbour writes.
 #pragma once
 
 #include "cuda/io/write.hpp"
 #include "cuda/stages/colour.hpp"
+#include "cuda/stages/tiling.hpp"
 
 namespace pixfuse::gpu {
-
-DEVICE const Field &own_field(const Constants &k, const Params &p)
-{
-    return p.field[k.fields == 2 ? block_index_z() : 0];
-}
-
-DEVICE int halo_left(const Constants &k) { return k.writer.downsample_x == cosited; }
-
-// The tile's first pixel block, halo included, counted as a ThreadPos's.
-DEVICE int tile_block_x(const Constants &k)
-{
-    return block_index_x() * ((k.blocks_x << k.writer.halves) - halo_left(k)) - halo_left(k);
-}
-DEVICE int tile_block_y(const Constants &k)
-{
-    return block_index_y() * (k.blocks_y - k.writer.halo_above - k.writer.halo_below) - k.writer.halo_above;
-}
 
 DEVICE ThreadPos thread_pos_at(const Constants &k, const Field &field, int column, int row, bool in_tile)
 {
@@ -39,21 +22,22 @@ DEVICE ThreadPos thread_pos_at(const Constants &k, const Field &field, int colum
 
 DEVICE ThreadPos thread_pos_in_order(const Constants &k, const Field &field, int thread)
 {
-    const int blocks = k.blocks_x * k.blocks_y;
-    return thread_pos_at(k, field, int(u32(thread) % u32(k.blocks_x)), int(u32(thread) / u32(k.blocks_x)),
-                         blocks == k.threads || thread < blocks);
+    const int blocks = k.tiling.blocks_x * k.tiling.blocks_y;
+    return thread_pos_at(k, field, int(u32(thread) % u32(k.tiling.blocks_x)), int(u32(thread) / u32(k.tiling.blocks_x)),
+                         blocks == k.tiling.threads || thread < blocks);
 }
 
 DEVICE bool is_halo(const Constants &k, const ThreadPos &pos)
 {
     return (halo_left(k) && !k.writer.halves && pos.column == 0) || (k.writer.halo_above && pos.row == 0) ||
-           (k.writer.halo_below && pos.row == k.blocks_y - 1);
+           (k.writer.halo_below && pos.row == k.tiling.blocks_y - 1);
 }
 
 // Each pixel block has a slot of four floats in each of up to five exchange buffers.
 DEVICE int exchange_slot(const Constants &k, int buffer, const ThreadPos &pos, int right = 0, int down = 0)
 {
-    return k.exchange_word + 4 * ((buffer * k.blocks_y + pos.row + down) * k.blocks_x + pos.column + right);
+    return k.tiling.exchange_word +
+           4 * ((buffer * k.tiling.blocks_y + pos.row + down) * k.tiling.blocks_x + pos.column + right);
 }
 
 DEVICE int row_buffer(const Constants &k, int r, int c)

@@ -134,8 +134,7 @@ static int follow(AVFilterContext *ctx, const AVFrame *frame)
     if (same)
         return 0;
 
-    s->plan_is_current = 0;
-    s->plan_log_level = same_but_crop ? AV_LOG_DEBUG : AV_LOG_VERBOSE;
+    s->plan_is_current &= same_but_crop && source.crop_moves;
     s->source.width = 0;
     if ((ret = decide(ctx, &source, ff_pixfuse_frames(s->pool)->sw_format, &s->conversion)) < 0)
         return ret;
@@ -147,50 +146,14 @@ static int follow(AVFilterContext *ctx, const AVFrame *frame)
     return 0;
 }
 
-static int is_aligned(const pixfuse_planes *planes)
-{
-    uintptr_t bits = 0;
-    for (int i = 0; i < 4 && planes->data[i]; i++)
-        bits |= (uintptr_t)planes->data[i] | (uintptr_t)planes->pitch[i];
-    return bits % 16 == 0;
-}
-
-static int update_plan(AVFilterContext *ctx, int aligned)
-{
-    Convert *s = ctx->priv;
-    pixfuse_config *config = &s->conversion.config;
-    pixfuse_error error;
-
-    if (s->plan_is_current && (aligned || !config->aligned))
-        return 0;
-    s->plan_is_current = 0;
-    config->aligned = aligned;
-
-    const int ret = s->context ? 0 : ff_pixfuse_context_create(ctx, s->pool, &s->context);
-    if (ret < 0)
-        return ret;
-    if (s->plan ? pixfuse_plan_update(s->plan, config, ff_pixfuse_stream(s->pool), &error)
-                : pixfuse_plan_create(s->context, config, &s->plan, &error))
-        return ff_pixfuse_error(ctx, &error);
-
-    av_log(ctx, s->plan_log_level, "%s\n", pixfuse_plan_describe(s->plan));
-    s->plan_is_current = 1;
-    return 0;
-}
-
 /* Gives `frame` the converted picture in place of its own, which it lets go at once: the stream keeps the order. */
 static int replace_picture(AVFilterContext *ctx, AVFrame *frame)
 {
     Convert *s = ctx->priv;
-    pixfuse_error error;
     int ret = ff_pixfuse_pool_get(ctx, s->pool, s->spare);
 
-    if (ret >= 0) {
-        const pixfuse_planes src = ff_pixfuse_planes(frame), dst = ff_pixfuse_planes(s->spare);
-        ret = update_plan(ctx, is_aligned(&src) && is_aligned(&dst));
-        if (ret >= 0 && pixfuse_plan_run(s->plan, &src, &dst, ff_pixfuse_stream(s->pool), &error))
-            ret = ff_pixfuse_error(ctx, &error);
-    }
+    if (ret >= 0)
+        ret = ff_convert_run(ctx, frame, s->spare);
     if (ret >= 0) {
         ff_pixfuse_swap_pictures(frame, s->spare);
         frame->width = s->conversion.config.dst.width;
@@ -215,11 +178,11 @@ static int convert(AVFilterContext *ctx, AVFrame *frame)
 
     ff_pixfuse_set_tags(frame, &conversion->tags);
     frame->sample_aspect_ratio = conversion->sar;
-    if (!conversion->keeps_alpha)
+    if (!keeps(conversion, PIXFUSE_CHANGE_ALPHA) || !has_flag(conversion->dst_format, AV_PIX_FMT_FLAG_ALPHA))
         compat_set_alpha_mode(frame, AVALPHA_MODE_UNSPECIFIED);
     ff_convert_prune_frame(&s->options, conversion, frame);
 
-    return conversion->keeps_geometry
+    return keeps(conversion, CHANGES_GEOMETRY)
                ? 0
                : ff_cursor_metadata_transform(&frame->metadata, &conversion->config, conversion->transform);
 }

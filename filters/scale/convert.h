@@ -51,33 +51,33 @@ typedef struct Conversion {
     Tags tags;                                 /* of the output */
     int ignores_gbr_tag;
     AVRational sar;
-    int keeps_samples;  /* the frame may be passed on */
-    int keeps_geometry; /* every pixel stays in its place */
-    int keeps_framing;  /* the picture is not cropped, padded or turned */
-    int keeps_coding;   /* matrix and range */
-    int keeps_light;    /* transfer and primaries */
-    int keeps_alpha;
-    int pads; /* with the fill colour */
+    unsigned changes;  /* pixfuse_change */
+    int keeps_samples; /* the frame may be passed on */
 } Conversion;
 
-/* The matters that a filter warns of. */
-typedef enum Doubt {
-    DOUBT_MATRIX,
-    DOUBT_LINK_MATRIX,
-    DOUBT_HDR,
-    DOUBT_TRANSFER,
-    DOUBT_PEAK,
-    DOUBT_DOLBY_VISION,
-    DOUBT_FIELDS,
-    DOUBT_LATE_ROTATION,
-    DOUBT_FLOAT_OUTPUT,
-    DOUBT_FLOAT_INPUT,
-    DOUBT_BAYER,
-    DOUBT_COUNT
-} Doubt;
+#define CHANGES_FRAMING (PIXFUSE_CHANGE_CROP | PIXFUSE_CHANGE_ORIENTATION | PIXFUSE_CHANGE_BORDER)
+#define CHANGES_GEOMETRY (CHANGES_FRAMING | PIXFUSE_CHANGE_SIZE)
 
-#define WARN_ONCE(ctx, doubt, ...)                                                                                     \
-    av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &((Convert *)(ctx)->priv)->warned[doubt], __VA_ARGS__)
+static inline int keeps(const Conversion *conversion, unsigned changes) { return !(conversion->changes & changes); }
+
+/* The matters that a filter warns of. */
+typedef enum Warning {
+    WARNING_MATRIX,
+    WARNING_LINK_MATRIX,
+    WARNING_HDR,
+    WARNING_TRANSFER,
+    WARNING_PEAK,
+    WARNING_DOLBY_VISION,
+    WARNING_FIELDS,
+    WARNING_LATE_ROTATION,
+    WARNING_FLOAT_OUTPUT,
+    WARNING_FLOAT_INPUT,
+    WARNING_BAYER,
+    WARNING_COUNT
+} Warning;
+
+#define WARN_ONCE(ctx, warning, ...)                                                                                   \
+    av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &((Convert *)(ctx)->priv)->warned[warning], __VA_ARGS__)
 
 /* The start of both filters' private data. */
 typedef struct Convert {
@@ -93,14 +93,15 @@ typedef struct Convert {
     Visible visible; /* of the last frame, or of the link */
     Source source;   /* of the last frame; its width is 0 when `conversion` is not valid */
     Conversion conversion;
-    int plan_is_current;
-    int plan_log_level;
-    int crop_has_moved;
+    int plan_is_current; /* it suits `conversion`, or differs only in a crop that moves */
+    int plan_is_aligned;
+    int crop_has_moved;         /* or its expressions say that it will */
+    int link_is_cropped;        /* an earlier filter has announced crop fields, and may move them */
     const int32_t *link_matrix; /* stands in for a frame's display matrix; may be NULL */
-    int link_is_turned;
+    int link_is_rotated;
     int link_is_whole; /* nothing has announced crop fields, and the options ask for no other size or window */
     int negotiated_matrix, negotiated_range; /* of the output link, whose own fields follow the frames */
-    int warned[DOUBT_COUNT];
+    int warned[WARNING_COUNT];
 } Convert;
 
 /* ---- convert.c: the filter's life ---- */
@@ -109,6 +110,11 @@ int ff_convert_init(AVFilterContext *ctx);
 void ff_convert_uninit(AVFilterContext *ctx);
 int ff_convert_filter_frame(AVFilterLink *inlink, AVFrame *frame);
 extern const AVFilterPad ff_convert_outputs[1];
+
+/* ---- convert_plan.c: the library's plan ---- */
+
+/* Queues `s->conversion` from one frame into the other. */
+int ff_convert_run(AVFilterContext *ctx, const AVFrame *in, const AVFrame *out);
 
 /* ---- convert_color.c: formats and tags ---- */
 
@@ -125,10 +131,10 @@ int ff_convert_resolve(AVFilterContext *ctx, const Source *source, Conversion *c
 /* Tells later filters the tags that RGB gets when it becomes YUV, which negotiation could not know. */
 void ff_convert_tag_link(AVFilterLink *outlink, const Conversion *conversion, int from_frame);
 
-/* ---- convert_geometry.c: size, crop, turn and aspect ---- */
+/* ---- convert_geometry.c: size, crop, rotation and aspect ---- */
 
 int ff_convert_parse_crop(AVFilterContext *ctx, int which, const char *text, AVExpr **expression);
-/* Each fills in the size, crop, turn and SAR of `source`. */
+/* Each fills in the size, crop, rotation and SAR of `source`. */
 int ff_convert_link_geometry(AVFilterContext *ctx, Source *source);
 int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source *source);
 /* Sets the output link's size. */

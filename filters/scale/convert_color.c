@@ -55,12 +55,13 @@ static int is_foreign(Tag tag, int value)
     return ff_pixfuse_tag_is_set(tag, value) && !ff_pixfuse_tag_from_av(tag, value);
 }
 
-/* JPEG is BT.601, and the library reads HDR and wide-gamut video as BT.2020. */
+/* JPEG is always BT.601. Where the other tags imply a matrix, the library takes that one, and so do players. */
 int ff_convert_matrix_is_open(const Source *source, const Tags *in)
 {
-    return is_yuv(source->format) && !is_yuvj(source->format) &&
-           !ff_pixfuse_tag_is_set(TAG_MATRIX, in->of[TAG_MATRIX]) && !is_hdr(in->of[TAG_TRANSFER]) &&
-           in->of[TAG_PRIMARIES] != AVCOL_PRI_BT2020;
+    if (!is_yuv(source->format) || is_yuvj(source->format) || ff_pixfuse_tag_is_set(TAG_MATRIX, in->of[TAG_MATRIX]))
+        return 0;
+    pixfuse_desc desc = ff_pixfuse_desc(source->format, source->width, source->height, in);
+    return !pixfuse_desc_resolve(&desc, NULL) && desc.matrix == PIXFUSE_MATRIX_BT601;
 }
 
 int ff_convert_is_hd(const Source *source) { return source->width >= 1280 || source->height > 576; }
@@ -106,7 +107,7 @@ static int matrix_of_link(AVFilterContext *ctx)
     const int matrix = ((const Convert *)ctx->priv)->negotiated_matrix;
 
     if (matrix == AVCOL_SPC_RGB && !is_inherited(ctx, matrix))
-        WARN_ONCE(ctx, DOUBT_LINK_MATRIX, "YUV cannot take the matrix gbr that is asked for; set an RGB format\n");
+        WARN_ONCE(ctx, WARNING_LINK_MATRIX, "YUV cannot take the matrix gbr that is asked for; set an RGB format\n");
     return matrix == AVCOL_SPC_RGB || (is_foreign(TAG_MATRIX, matrix) && is_inherited(ctx, matrix)) ? -1 : matrix;
 }
 
@@ -188,7 +189,7 @@ static int check_foreign_tags(AVFilterContext *ctx, const Source *source, const 
     const Tags *in = &conversion->in, *wanted = &conversion->wanted;
     const enum AVPixelFormat format = conversion->dst_format;
     const pixfuse_config *config = &conversion->config;
-    const int pads = conversion->pads;
+    const int pads = !keeps(conversion, PIXFUSE_CHANGE_BORDER);
     const int pads_in_color = pads && config->fill_rgb[0] + config->fill_rgb[1] + config->fill_rgb[2] > 0;
     const int new_primaries = asks_for_change(TAG_PRIMARIES, in, wanted);
     const int needs_light = new_primaries || asks_for_change(TAG_TRANSFER, in, wanted) || config->linear_light;
@@ -237,22 +238,11 @@ static int output_tag(Tag tag, int resolved, int in, int wanted)
     return ff_pixfuse_tag_from_av(tag, in) == resolved ? in : ff_pixfuse_tag_to_av(tag, resolved);
 }
 
-/* An untagged transfer is read as SDR. Untagged primaries are read as BT.2020 for HDR, and else as BT.601 or BT.709. */
-static int keeps_light(const pixfuse_desc *src, const pixfuse_desc *dst)
-{
-    const int is_pq_or_hlg = src->transfer == PIXFUSE_TRANSFER_PQ || src->transfer == PIXFUSE_TRANSFER_HLG;
-    const int suits_untagged = is_pq_or_hlg ? !dst->primaries || dst->primaries == PIXFUSE_PRIMARIES_BT2020
-                                            : dst->primaries < PIXFUSE_PRIMARIES_BT2020;
-    return (src->transfer ? src->transfer == dst->transfer : dst->transfer < PIXFUSE_TRANSFER_LINEAR) &&
-           (src->primaries ? src->primaries == dst->primaries : suits_untagged);
-}
-
 int ff_convert_resolve(AVFilterContext *ctx, const Source *source, Conversion *conversion)
 {
     const Tags *in = &conversion->in, *wanted = &conversion->wanted;
-    const enum AVPixelFormat from = conversion->src_format, to = conversion->dst_format;
     pixfuse_config *config = &conversion->config;
-    const pixfuse_desc src = config->src, *dst = &config->dst;
+    const pixfuse_desc *dst = &config->dst;
     pixfuse_error error;
 
     const int ret = check_foreign_tags(ctx, source, conversion);
@@ -265,11 +255,6 @@ int ff_convert_resolve(AVFilterContext *ctx, const Source *source, Conversion *c
     for (int i = 0; i < TAG_COUNT; i++)
         conversion->tags.of[i] =
             is_foreign(i, in->of[i]) ? in->of[i] : output_tag(i, resolved[i], in->of[i], wanted->of[i]);
-
-    conversion->keeps_light = keeps_light(&src, dst);
-    conversion->keeps_coding = is_yuv(from) == is_yuv(to) && !asks_for_change(TAG_MATRIX, in, wanted) &&
-                               !asks_for_change(TAG_RANGE, in, wanted);
-    conversion->keeps_alpha = has_flag(from, AV_PIX_FMT_FLAG_ALPHA) && has_flag(to, AV_PIX_FMT_FLAG_ALPHA);
     return 0;
 }
 

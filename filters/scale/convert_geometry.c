@@ -35,11 +35,12 @@ static double evaluate(AVExpr *expression, const double *values, double fallback
     return fabs(value - round(value)) < 1e-7 ? round(value) : value;
 }
 
-static int size_is_animated(const Convert *s)
+/* Whether any of the crop's expressions from `first` on depends on the frame's number or time. */
+static int is_animated(const Convert *s, int first)
 {
     unsigned uses[VARIABLE_COUNT] = {0};
 
-    for (int i = CROP_W; i <= CROP_H; i++)
+    for (int i = first; i < CROP_COUNT; i++)
         if (s->crop[i])
             av_expr_count_vars(s->crop[i], uses, VARIABLE_COUNT);
     return uses[N] || uses[T];
@@ -83,7 +84,7 @@ static int evaluate_crop(AVFilterContext *ctx, const Visible *visible, int typed
         const double whole = values[axis ? IH : IW], size = values[axis ? CH : CW];
         const double start = evaluate(s->crop[CROP_X + axis], values, (whole - size) / 2);
 
-        if (isnan(size) || (typed && size != asked[axis] && !size_is_animated(s))) {
+        if (isnan(size) || (typed && size != asked[axis] && !is_animated(s, CROP_W))) {
             av_log(ctx, AV_LOG_ERROR, "%s is %.12g; it must be from 1 to the picture's %g\n", crop_names[CROP_W + axis],
                    asked[axis], whole);
             return AVERROR(EINVAL);
@@ -100,7 +101,7 @@ static int evaluate_crop(AVFilterContext *ctx, const Visible *visible, int typed
 }
 
 /* A display matrix takes (x, y) to (m0 x + m3 y, m1 x + m4 y). */
-static int find_turn(AVFilterContext *ctx, const int32_t *matrix, Source *source)
+static int find_rotation(AVFilterContext *ctx, const int32_t *matrix, Source *source)
 {
     const ConvertOptions *options = ff_convert_options(ctx);
 
@@ -113,21 +114,21 @@ static int find_turn(AVFilterContext *ctx, const int32_t *matrix, Source *source
     const double angle = av_display_rotation_get(matrix);
     if (!(fabs(remainder(angle, 90)) < 1)) {
         av_log(ctx, AV_LOG_ERROR,
-               "The display matrix turns by %.0f degrees, and rotate=auto takes right angles; give rotate a number\n",
+               "The display matrix rotates by %.0f degrees, and rotate=auto takes right angles; give rotate a number\n",
                angle);
         return AVERROR(ENOSYS);
     }
 
-    const int quarter = fabs(remainder(angle, 180)) > 45;
-    const int hflip = quarter ? matrix[3] > 0 : matrix[0] < 0, vflip = quarter ? matrix[1] < 0 : matrix[4] < 0;
+    const int sideways = fabs(remainder(angle, 180)) > 45;
+    const int hflip = sideways ? matrix[3] > 0 : matrix[0] < 0, vflip = sideways ? matrix[1] < 0 : matrix[4] < 0;
     const int half = hflip && vflip;
-    source->rotate = 90 * quarter + 180 * half;
+    source->rotate = 90 * sideways + 180 * half;
     source->hflip ^= hflip && !half;
     source->vflip ^= vflip && !half;
     return 0;
 }
 
-static int is_quarter_turn(const Source *source) { return source->rotate % 180 != 0; }
+static int is_sideways(const Source *source) { return source->rotate % 180 != 0; }
 
 static int keeps_size(const ConvertOptions *options)
 {
@@ -162,9 +163,10 @@ int ff_convert_link_geometry(AVFilterContext *ctx, Source *source)
     s->link_matrix = ff_link_display_matrix(inlink);
     int ret = evaluate_crop(ctx, &visible, 1, source->crop);
     if (ret >= 0)
-        ret = find_turn(ctx, s->link_matrix, source);
-    s->link_is_turned = is_quarter_turn(source);
-    s->link_is_whole = visible.w == inlink->w && visible.h == inlink->h && keeps_size(&s->options);
+        ret = find_rotation(ctx, s->link_matrix, source);
+    s->link_is_rotated = is_sideways(source);
+    s->link_is_cropped = visible.w != inlink->w || visible.h != inlink->h;
+    s->link_is_whole = !s->link_is_cropped && keeps_size(&s->options);
     return ret;
 }
 
@@ -189,11 +191,11 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
 
     const AVFrameSideData *matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     const int has_matrix = matrix && matrix->size >= 9 * sizeof(int32_t);
-    if ((ret = find_turn(ctx, has_matrix ? (const int32_t *)matrix->data : s->link_matrix, source)) < 0)
+    if ((ret = find_rotation(ctx, has_matrix ? (const int32_t *)matrix->data : s->link_matrix, source)) < 0)
         return ret;
-    if (is_quarter_turn(source) != s->link_is_turned)
-        WARN_ONCE(ctx, DOUBT_LATE_ROTATION,
-                  "A frame's display matrix is not the stream's, so it is turned within the size that the output has, "
+    if (is_sideways(source) != s->link_is_rotated)
+        WARN_ONCE(ctx, WARNING_LATE_ROTATION,
+                  "A frame's display matrix is not the stream's, so it is rotated within the size that the output has, "
                   "and its SAR keeps its shape\n");
 
     Visible visible = {
@@ -214,12 +216,12 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
     if ((ret = evaluate_crop(ctx, &visible, 0, source->crop)) < 0)
         return ret;
 
-    /* A command may move our own crop at any time. Crop fields mostly stand still, and then may get a faster kernel. */
+    s->crop_has_moved = s->crop_has_moved || is_animated(s, CROP_X);
     if (s->source.width == frame->width && s->source.height == frame->height)
-        s->crop_has_moved |=
-            s->source.crop[CROP_X] != source->crop[CROP_X] || s->source.crop[CROP_Y] != source->crop[CROP_Y];
-    source->crop_moves = source->crop[CROP_W] < (s->crop_has_moved ? frame->width : visible.w) ||
-                         source->crop[CROP_H] < (s->crop_has_moved ? frame->height : visible.h);
+        for (int i = 0; i < CROP_COUNT; i++)
+            s->crop_has_moved |= s->source.crop[i] != source->crop[i];
+    /* A command may move our own crop at any time. Crop fields mostly stand still, and then may get a faster kernel. */
+    source->crop_moves = s->crop_has_moved || source->crop[CROP_W] < visible.w || source->crop[CROP_H] < visible.h;
     source->width = frame->width;
     source->height = frame->height;
     source->sar = visible.sar;
@@ -227,15 +229,15 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
     return 0;
 }
 
-/* The size and SAR of the cropped picture, once turned. */
-static AVRational turned_picture(const Source *source, double *w, double *h)
+/* The size and SAR of the cropped picture, once rotated. */
+static AVRational rotated_picture(const Source *source, double *w, double *h)
 {
-    const int quarter = is_quarter_turn(source);
-    *w = source->crop[quarter ? CROP_H : CROP_W];
-    *h = source->crop[quarter ? CROP_W : CROP_H];
+    const int sideways = is_sideways(source);
+    *w = source->crop[sideways ? CROP_H : CROP_W];
+    *h = source->crop[sideways ? CROP_W : CROP_H];
     if (source->sar.num <= 0 || source->sar.den <= 0)
         return (AVRational){0, 1};
-    return quarter ? av_inv_q(source->sar) : source->sar;
+    return sideways ? av_inv_q(source->sar) : source->sar;
 }
 
 static int has_square_pixels(const ConvertOptions *options)
@@ -250,12 +252,12 @@ int ff_convert_size_link(AVFilterContext *ctx, const Source *source, enum AVPixe
     double picture_w, picture_h;
     int w, h;
 
-    /* FFmpeg's size expressions read links, so they get ones that carry the cropped and turned picture, and the
+    /* FFmpeg's size expressions read links, so they get ones that carry the cropped and rotated picture, and the
      * formats inside the CUDA frames. */
     AVFilterLink picture = *ctx->inputs[0], result = *outlink;
     picture.format = source->format;
     result.format = format;
-    picture.sample_aspect_ratio = turned_picture(source, &picture_w, &picture_h);
+    picture.sample_aspect_ratio = rotated_picture(source, &picture_w, &picture_h);
     picture.w = (int)lrint(picture_w);
     picture.h = (int)lrint(picture_h);
 
@@ -282,7 +284,7 @@ static AVRational output_sar(const ConvertOptions *options, const Source *source
     const double grid = 4096; /* so that fractional crops count */
     double w, h;
     AVRational stretch;
-    const AVRational sar = turned_picture(source, &w, &h);
+    const AVRational sar = rotated_picture(source, &w, &h);
 
     if (has_square_pixels(options))
         return (AVRational){1, 1};
@@ -306,16 +308,11 @@ int ff_convert_place(AVFilterContext *ctx, const Source *source, Conversion *con
     config->vflip = source->vflip;
     config->interlaced = source->interlaced;
     if (pixfuse_config_fit(config, options->fit, aspect_or_one(source->sar), &error) ||
-        pixfuse_config_transform(config, conversion->transform, &error))
+        pixfuse_config_transform(config, conversion->transform, &error) ||
+        pixfuse_config_changes(config, &conversion->changes, &error))
         return ff_pixfuse_error(ctx, &error);
 
-    const pixfuse_desc *src = &config->src, *dst = &config->dst;
-    conversion->sar = output_sar(options, source, dst);
-    conversion->pads =
-        (config->place_w && config->place_w < dst->width) || (config->place_h && config->place_h < dst->height);
-    conversion->keeps_framing = !conversion->pads && config->crop_w == src->width && config->crop_h == src->height &&
-                                !config->rotate && !config->hflip && !config->vflip;
-    conversion->keeps_geometry = conversion->keeps_framing && src->width == dst->width && src->height == dst->height;
+    conversion->sar = output_sar(options, source, &config->dst);
     return 0;
 }
 

@@ -64,14 +64,14 @@ void ff_convert_read_side_data(const ConvertOptions *options, const AVFrame *fra
 
 static void prune(const ConvertOptions *options, const Conversion *conversion, int keeps_light, SideData side_data)
 {
-    const int keeps_color = keeps_light && conversion->keeps_coding;
+    const int keeps_color = keeps_light && keeps(conversion, PIXFUSE_CHANGE_CODING);
     const struct {
         enum AVFrameSideDataType type;
         int holds;
     } beyond_ffmpegs_lists[] = {
         {AV_FRAME_DATA_DISPLAYMATRIX, options->rotate != ROTATE_AUTO},
-        {AV_FRAME_DATA_AFD, conversion->keeps_framing},
-        {AV_FRAME_DATA_VIDEO_ENC_PARAMS, conversion->keeps_geometry},
+        {AV_FRAME_DATA_AFD, keeps(conversion, CHANGES_FRAMING)},
+        {AV_FRAME_DATA_VIDEO_ENC_PARAMS, keeps(conversion, CHANGES_GEOMETRY)},
         {AV_FRAME_DATA_DOVI_RPU_BUFFER, keeps_color},
         {AV_FRAME_DATA_DOVI_METADATA, keeps_color},
         {AV_FRAME_DATA_AMBIENT_VIEWING_ENVIRONMENT, keeps_light},
@@ -82,13 +82,13 @@ static void prune(const ConvertOptions *options, const Conversion *conversion, i
     for (size_t i = 0; i < FF_ARRAY_ELEMS(beyond_ffmpegs_lists); i++)
         if (!beyond_ffmpegs_lists[i].holds)
             av_frame_side_data_remove(side_data.entries, side_data.count, beyond_ffmpegs_lists[i].type);
-    compat_remove_side_data(side_data, (conversion->keeps_geometry ? 0 : AV_SIDE_DATA_PROP_SIZE_DEPENDENT) |
+    compat_remove_side_data(side_data, (keeps(conversion, CHANGES_GEOMETRY) ? 0 : AV_SIDE_DATA_PROP_SIZE_DEPENDENT) |
                                            (keeps_light ? 0 : AV_SIDE_DATA_PROP_COLOR_DEPENDENT));
 }
 
 void ff_convert_prune_frame(const ConvertOptions *options, const Conversion *conversion, AVFrame *frame)
 {
-    prune(options, conversion, conversion->keeps_light, compat_frame_side_data(frame));
+    prune(options, conversion, keeps(conversion, PIXFUSE_CHANGE_LIGHT), compat_frame_side_data(frame));
 }
 
 /* The input's light is unknown until a frame comes, so whatever might become untrue goes. HDR10's data stays true for

@@ -71,6 +71,7 @@ use_ffmpeg() {
     if differs "$PIXFUSE_BUILD/libav-in-use" "$libav"; then
         run_logged "$dir/meson.log" meson configure "$PIXFUSE_BUILD" --clearcache -Dlibav=enabled \
             "-Dpkg_config_path=$PKG_CONFIG_PATH"
+        run_logged "$dir/meson.log" ninja -C "$PIXFUSE_BUILD" build.ninja
         echo "$libav" >"$PIXFUSE_BUILD/libav-in-use"
     fi
 }

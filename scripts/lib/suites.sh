@@ -1,16 +1,23 @@
 # shellcheck shell=bash disable=SC2154 # common.sh sets root
 # Runs test suites and adds up their results. Needs common.sh, and pipefail.
-# A suite is the program tests/NAME/run. It prints "PASS name", "FAIL name: why" or "SKIP name: why" for each test.
+# The suites are those of `meson test`. They print "PASS name", "FAIL name: why" or "SKIP name: why" for each case.
 
 passed=0 failed=0 skipped=0 failures=()
 
-# Prints the names of all suites.
-all_suites() {
-    local run
-    for run in "$root"/tests/*/run; do basename "${run%/run}"; done
-}
+# Prints the names of all suites. "quick" is a sample of "unit", so it runs only when it is named.
+all_suites() { sed -n "s/.*suite: '\([a-z]*\)'.*/\1/p" "$root"/{tests,tests/*,bench,examples}/meson.build | sort -u; }
+usual_suites() { all_suites | grep -vx quick; }
 
-check_suite() { [[ -x $root/tests/$1/run ]] || die "there is no suite '$1'; the suites are: $(all_suites | xargs)"; }
+check_suite() { [[ $(all_suites | grep -Fx -- "$1") ]] || die "there is no suite '$1'; the suites are: $(all_suites | xargs)"; }
+
+# meson_test SUITE [ARGUMENT...]: builds what the suite needs in $PIXFUSE_BUILD, and runs it on $PIXFUSE_DEVICE.
+# Arguments go to the test that has the suite's name, and then the suite's other tests do not run.
+meson_test() {
+    local choice=(--suite "$1")
+    (($# == 1)) || choice=("$1" "--test-args=${*:2}")
+    meson test -C "$PIXFUSE_BUILD" --setup "$PIXFUSE_DEVICE" --verbose --num-processes 1 "${choice[@]}" |
+        sed -uE '/^(\[[0-9]+\/[0-9]+\] |ninja: (Entering|no work)| *[0-9]+\/[0-9]+ |>>> |―|(Ok|Expected Fail|Fail|Unexpected Pass|Skipped|Timeout): |Full log|Summary of|$)/d'
+}
 
 # record_failure TEXT
 record_failure() {

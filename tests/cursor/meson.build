@@ -1,4 +1,4 @@
-executable(
+cursor = executable(
   'pixfuse-cursor',
   'api.cpp',
   'blend.cpp',
@@ -7,3 +7,7 @@ executable(
   dependencies: harness_dep,
   override_options: ['optimization=1'],
 )
+test('cursor', cursor, suite: 'cursor', kwargs: as_test)
+if has_ffmpeg
+  test('cursor-fuzz', find_program('fuzz'), suite: 'cursor', kwargs: as_test)
+endif

@@ -82,7 +82,8 @@ def stock_ones_come_first_with_their_help():
 @test
 def verbose_shows_the_plan_once():
     result = run(Job([Picture.test("nv12")] * 3, "scale_cuda=20:12:lanczos"), input_options=["-v", "verbose"])
-    same(len(re.findall(r"^\[Parsed_scale_cuda.*nv12.*lanczos", result.log, re.MULTILINE)), 1, "the count of plans")
+    same(len(re.findall(r"^\[Parsed_scale_cuda.*lanczos.*kernel", result.log, re.MULTILINE)), 1, "the count of plans")
+    same(result.log.count("stages: "), 1, "the count of lists of stages")
 
 
 @test

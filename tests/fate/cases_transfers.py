@@ -91,7 +91,7 @@ def download_in_another_format():
 @test
 def download_in_a_format_that_only_the_cpu_writes():
     same(raw(ORANGE, "hwupload,hwdownload,format=rgb565"), raw(ORANGE, "format=rgb565"))
-    same(raw(ORANGE, "hwupload,hwdownload,format=yuv411p"), raw(ORANGE, "format=yuv411p"))
+    same(raw(ORANGE, "hwupload,hwdownload,format=yuv440p"), raw(ORANGE, "format=yuv440p"))
 
 
 @test
@@ -151,6 +151,8 @@ CARRIERS = {
 
 def is_carried(foreign, carrier):
     """The pattern has values beyond limited range, and alpha. What the CPU makes of it must arrive unchanged."""
+    if foreign == "yuv410p" and fate.release() < 9:
+        raise fate.Skip("this release's swscale gives other chroma for it on every run")
     source, before = Picture.test(carrier, 32, 16), f"format={foreign}"
     got = raw(source, f"{before},hwupload,scale_cuda=format={carrier},hwdownload,format={carrier}")
     same(got, raw(source, f"{before},format={carrier}"))

@@ -183,33 +183,47 @@ REFERENCES = {}  # for each file, the line of each label, in order
 CHANGED = set()
 
 
-def compare_with_reference(file, label, data):
-    got, wanted = f"{len(data):<8}{hashlib.md5(data).hexdigest()}", REFERENCES[file][label]
+def compare_with_reference(file, label, got):
+    wanted = REFERENCES[file][label]
     if got != wanted and os.environ.get("GEN") == "1":
         REFERENCES[file][label] = got
         CHANGED.add(file)
     elif got != wanted:
-        return f"the output's size and MD5 are {got}, and fate-refs/{file} has {wanted}"
+        return f"the result is {got}, and fate-refs/{file} has {wanted}"
     return None
 
 
 def check_batch(file, batch):
     outputs = run_together(list(batch.values()))
-    return {f"{file}.{label}": compare_with_reference(file, label, data) for label, data in zip(batch, outputs)}
+    lines = [f"{len(data):<8}{hashlib.md5(data).hexdigest()}" for data in outputs]
+    return {f"{file}.{label}": compare_with_reference(file, label, line) for label, line in zip(batch, lines)}
 
 
 def lacks_format(job):
     raise Skip(f"this FFmpeg has no {job.frames[0].format if has_format(job.format) else job.format}")
 
 
-def references(file, jobs):
-    """Makes a case of each job in a dictionary, whose output must match its line in fate-refs/FILE."""
+def read_references(file, labels):
     path = ROOT / "fate-refs" / file
     known = dict(line.split(maxsplit=1) for line in path.read_text().splitlines()) if path.exists() else {}
-    REFERENCES[file] = {label: known.get(label) for label in jobs}
-    if set(known) - set(jobs) and os.environ.get("GEN") == "1":
+    REFERENCES[file] = {label: known.get(label) for label in labels}
+    if set(known) - set(labels) and os.environ.get("GEN") == "1":
         CHANGED.add(file)
 
+
+def text_references(file, functions):
+    """Makes a case of each function in a dictionary, whose text must match its line in fate-refs/FILE."""
+    read_references(file, functions)
+
+    def check(label):
+        return {f"{file}.{label}": compare_with_reference(file, label, functions[label]())}
+
+    CASES.extend(Case([f"{file}.{label}"], functools.partial(check, label)) for label in functions)
+
+
+def references(file, jobs):
+    """Makes a case of each job in a dictionary, whose output's size and MD5 must match its line in fate-refs/FILE."""
+    read_references(file, jobs)
     labels = []
     for label, job in jobs.items():
         if has_format(job.format) and has_format(job.frames[0].format):

@@ -3,9 +3,16 @@
 #include "device.hpp"
 
 #include <fnmatch.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <map>
 #include <mutex>
@@ -31,10 +38,11 @@ std::map<std::string, double> &worst()
     return all;
 }
 
+bool quick = false;
+
 struct Arguments {
     bool list = false;
     std::uint64_t seed = 1;
-    int shard = 0, shards = 1;
     std::vector<std::string> patterns;
 };
 
@@ -46,9 +54,8 @@ Arguments parse(const std::vector<std::string> &words)
             arguments.list = true;
         } else if (words[i] == "--seed") {
             arguments.seed = std::stoull(words.at(++i));
-        } else if (words[i] == "--shard") {
-            arguments.shard = std::stoi(words.at(++i));
-            arguments.shards = std::max(1, std::stoi(words[i].substr(words[i].find('/') + 1)));
+        } else if (words[i] == "--quick") {
+            quick = true;
         } else {
             arguments.patterns.push_back(words[i]);
         }
@@ -91,16 +98,60 @@ bool run(const std::string &name, std::uint64_t seed)
     return !line.starts_with("FAIL");
 }
 
+int job_count()
+{
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    const char *jobs = std::getenv("JOBS");
+    return jobs && *jobs ? std::stoi(jobs) : CPU_COUNT(&cores);
+}
+
+// Each process takes the next test that none has begun, and leaves its worst values in a file.
+bool run_in_processes(const std::vector<std::string> &names, std::uint64_t seed, int processes)
+{
+    using Counter = std::atomic<std::size_t>;
+    auto *next =
+        new (mmap(nullptr, sizeof(Counter), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Counter;
+    std::FILE *values = std::tmpfile();
+    for (int process = 0; process < processes; ++process) {
+        const pid_t child = fork();
+        check(child >= 0, "cannot start a process");
+        if (child > 0)
+            continue;
+        bool passed = true;
+        for (std::size_t i = (*next)++; i < names.size(); i = (*next)++)
+            passed &= run(names[i], seed);
+        for (const auto &[label, value] : worst())
+            dprintf(fileno(values), "%.17g %s\n", value, label.c_str());
+        std::exit(passed ? 0 : 1);
+    }
+
+    bool passed = true;
+    for (int status = 0; wait(&status) > 0; passed &= status == 0)
+        if (!WIFEXITED(status) || WEXITSTATUS(status) > 1)
+            std::cout << "FAIL harness: a process ended with the wait status " << status << std::endl;
+    std::rewind(values);
+    char label[256];
+    for (double value = 0; std::fscanf(values, "%lf %255[^\n]", &value, label) == 2;)
+        record_worst(label, value);
+    std::fclose(values);
+    return passed;
+}
+
 int run_all(const Arguments &arguments)
 {
-    const std::vector<std::string> names = select(arguments.patterns);
-    bool passed = true;
-    for (std::size_t i = arguments.shard; i < names.size(); i += arguments.shards) {
+    std::vector<std::string> together, alone;
+    const int jobs = job_count();
+    for (const std::string &name : select(arguments.patterns)) {
         if (arguments.list)
-            std::cout << names[i] << '\n';
-        else if (!run(names[i], arguments.seed))
-            passed = false;
+            std::cout << name << '\n';
+        else
+            (jobs > 1 && !name.starts_with("soak.") ? together : alone).push_back(name);
     }
+    bool passed = together.empty() || run_in_processes(together, arguments.seed, std::min<int>(jobs, together.size()));
+    for (const std::string &name : alone)
+        passed &= run(name, arguments.seed);
+    std::cout.precision(3);
     for (const auto &[label, value] : worst())
         std::cout << "worst " << label << ": " << value << '\n';
     return passed ? 0 : 1;
@@ -114,6 +165,8 @@ bool add_test(std::string name, std::function<void()> body) noexcept
         std::terminate(); // two tests have one name
     return true;
 }
+
+bool is_quick() { return quick; }
 
 void fail(const std::string &why) { throw std::runtime_error(why); }
 void skip(const std::string &why) { throw Skip(why); }
@@ -179,7 +232,7 @@ int main(int argc, char **argv)
     try {
         return pixfuse::test::run_all(pixfuse::test::parse({argv + 1, argv + argc}));
     } catch (const std::exception &why) {
-        std::cerr << why.what() << "\nusage: " << argv[0] << " [--list] [--seed N] [--shard I/N] [PATTERN...]\n";
+        std::cerr << why.what() << "\nusage: " << argv[0] << " [--list] [--seed N] [--quick] [PATTERN...]\n";
         return 2;
     }
 }

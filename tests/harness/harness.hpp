@@ -1,8 +1,10 @@
 // Registers and runs tests. A program that links this has a main():
 //
-//     PROGRAM [--list] [--seed N] [--shard I/N] [PATTERN...]
+//     PROGRAM [--list] [--seed N] [--quick] [PATTERN...]
 //
-// Patterns are shell wildcards on test names. Each test prints one PASS, FAIL or SKIP line.
+// Patterns are shell wildcards on test names. Each test prints one PASS, FAIL or SKIP line. Tests run in one process
+// for each core, or in $JOBS, since the driver compiles kernels on one thread. Those of the group "soak" watch the
+// device's free memory, so they run alone afterwards.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +17,9 @@ namespace pixfuse::test {
 
 // Gives true, so that it can initialise a static.
 bool add_test(std::string name, std::function<void()> body) noexcept;
+
+// With --quick, tests that have many cases take a sample of them.
+bool is_quick();
 
 // Both end the test.
 [[noreturn]] void fail(const std::string &why);

@@ -1,8 +1,3 @@
-libav_deps = []
-foreach name : ['libavfilter', 'libavformat', 'libavcodec', 'libavutil']
-  libav_deps += dependency(name, required: get_option('libav'), include_type: 'system', disabler: true)
-endforeach
-
 # Devices, graphs and pictures on FFmpeg's libraries. bench/ uses them too.
 lavfi_needs = [libav_deps, pixfuse_dep, ffnvcodec_dep, threads_dep, dl_dep]
 lavfi_dep = declare_dependency(
@@ -11,7 +6,7 @@ lavfi_dep = declare_dependency(
   dependencies: lavfi_needs,
 )
 
-executable(
+lavfi = executable(
   'pixfuse-lavfi',
   'cursor.cpp',
   'failures.cpp',
@@ -25,3 +20,4 @@ executable(
   export_dynamic: true,
   override_options: ['optimization=0'],
 )
+test('lavfi', lavfi, suite: 'lavfi', kwargs: as_test)

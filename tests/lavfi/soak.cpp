@@ -108,6 +108,15 @@ TEST(soak, the_cursor_changes_2000_times)
     check_flat_memory(132, 2000, [&](int round) { CHECK_EQ(drawn_with(shapes[round % 3]), right[round % 3]); });
 }
 
+TEST(soak, a_long_zoom)
+{
+    const Frame input = device().upload(*picture(AV_PIX_FMT_GRAY8, 24, 4)), output = new_frame();
+    Graph graph(*input, "scale_cuda=8:2:crop_w='iw-mod(n*0.0137,22)':crop_x='mod(n*0.31,2)':fit_mode=contain");
+    // The emulator takes a millisecond a frame.
+    const int frames = pixfuse::test::on_emulator() ? 3000 : 100000;
+    check_flat_memory(10, frames, [&](int) { CHECK(graph.push(*input) >= 0 && graph.pull(*output) >= 0); });
+}
+
 TEST(soak, frames_3000) { long_stream(3000); }
 TEST(soak, graphs_200) { new_graphs(200); }
 

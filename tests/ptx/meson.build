@@ -8,9 +8,9 @@ samples_dep = declare_dependency(
   dependencies: [ffnvcodec_dep, threads_dep, dl_dep],
 )
 
-executable('ptx-samples', 'write_samples.cpp', dependencies: samples_dep)
+samples = executable('ptx-samples', 'write_samples.cpp', dependencies: samples_dep)
 
-executable(
+ptx_tests = executable(
   'pixfuse-ptx',
   'differential.cpp',
   'random_kernel.cpp',
@@ -21,3 +21,4 @@ executable(
   # The time goes in the interpreter and the library.
   override_options: ['optimization=0'],
 )
+test('ptx', find_program('run'), suite: 'ptx', depends: [samples, ptx_tests, test_needs], kwargs: test_options)

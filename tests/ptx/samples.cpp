@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/plan/launch_plan.hpp"
-#include "core/runtime/device.hpp"
+#include "core/runtime/kernel.hpp"
 #include "cuda/abi/cursor_params.hpp"
 
 namespace pixfuse::test {
@@ -56,13 +56,14 @@ gpu::Picture picture_of(const pixfuse_desc &desc, const gpu::Layout &layout, int
     return picture;
 }
 
-Sample scaling_sample(const char *variant, const pixfuse_config &config, int capability, bool aligned)
+Sample scaling_sample(const std::string &variant, const pixfuse_config &config, const LaunchPlan &launch,
+                      int capability, bool aligned)
 {
-    const LaunchPlan launch = plan_conversion(Conversion(config), capability);
     const std::string name = std::string(pixfuse_format_name(config.src.format)) + "-" +
                              pixfuse_format_name(config.dst.format) + "-" + std::to_string(config.dst.height) + "p-" +
                              variant;
     gpu::Params params = launch.params;
+    params.tiling = launch.constants.tiling;
     params.tables = reinterpret_cast<const gpu::u8 *>(sizeof params); // NOLINT(bugprone-sizeof-expression)
     params.field[0].src = picture_of(config.src, launch.constants.group[0].layout, !aligned);
     params.field[0].dst = picture_of(config.dst, launch.constants.writer.layout, !aligned);
@@ -91,7 +92,7 @@ std::vector<Sample> samples()
     std::vector<Sample> all;
     const auto sample = [&](const char *variant, const pixfuse_config &config, int capability = 90,
                             bool aligned = true) {
-        all.push_back(scaling_sample(variant, config, capability, aligned));
+        all.push_back(scaling_sample(variant, config, plan_fixed(Pipeline(config), capability), capability, aligned));
     };
     const char *const pairs[][2] = {{"nv12", "bgra"},       {"bgra", "nv12"},      {"p010", "yuv420p"},
                                     {"uyvy422", "rgb24"},   {"rgb24", "gbrpf32"},  {"bayer_rggb8", "nv12"},
@@ -122,6 +123,21 @@ std::vector<Sample> samples()
     config.interlaced = 1;
     config.interp = PIXFUSE_INTERP_LANCZOS;
     sample("fields", config);
+
+    config = conversion("rgb24", "rgb24", 224, 224);
+    LaunchPlan any_size = plan_fixed(Pipeline(config), 90);
+    any_size.serve_any_size();
+    all.push_back(scaling_sample("any-size", config, any_size, 90, true));
+
+    for (pixfuse_config moving :
+         {conversion("nv12", "nv12", 1280, 720), tone_mapped(conversion("p010", "nv12", 960, 540))}) {
+        moving.crop_moves = 1;
+        const Pipeline pipeline(moving);
+        int number = 0;
+        for (LaunchPlan &launch : plan_moving(pipeline, 90))
+            if (launch.adapt(launch, pipeline))
+                all.push_back(scaling_sample("moving" + std::to_string(number++), moving, launch, 90, true));
+    }
 
     all.push_back(cursor_sample("nv12", {3, 0, 1, 1}));
     all.push_back(cursor_sample("x2rgb10", {3, 1, 0, 0}));

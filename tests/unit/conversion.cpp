@@ -109,6 +109,12 @@ std::string show(const Config &from)
     return text;
 }
 
+pixfuse_job job_of(const Config &c, const Picture &src, const Picture &dst)
+{
+    return {sizeof(pixfuse_job), src.device, dst.device, c.crop_x, c.crop_y, c.crop_w, c.crop_h,
+            c.place_x,           c.place_y,  c.place_w,  c.place_h};
+}
+
 Picture convert(const Config &config, const Picture &src)
 {
     Picture dst(config.dst);
@@ -161,11 +167,7 @@ Configs affordable(Configs configs, int on_gpu)
 {
     CHECK(!configs.empty());
     const auto count = static_cast<int>(configs.size());
-#ifdef __SANITIZE_ADDRESS__
-    const int on_cpu = std::max(count / 8, on_gpu);
-#else
-    const int on_cpu = count;
-#endif
+    const int on_cpu = is_quick() ? std::max(count / 16, on_gpu) : count;
     const int kept = on_emulator() ? on_cpu : on_gpu;
     if (kept >= count)
         return configs;

@@ -41,6 +41,8 @@ std::string show(const Config &config); // the fields that are not zero
 // A valid configuration that may use any feature but depth maps.
 Config random_config(int largest_side);
 
+// With the configuration's crop and destination rectangle.
+pixfuse_job job_of(const Config &config, const Picture &src, const Picture &dst);
 Picture convert(const Config &config, const Picture &src);
 Picture flat(const pixfuse_desc &desc, std::array<double, 4> samples);
 
@@ -50,7 +52,8 @@ void judge(const Config &config, const Picture &src, Picture &dst, const std::st
 std::string verify(const Config &config, const Picture &src, Placement out = Placement::aligned);
 std::string verify(Config config, Placement in = Placement::aligned, Placement out = Placement::aligned);
 
-// All of them on the emulator, or a seeded eighth under ASan. On a GPU, which compiles a kernel for each, `on_gpu`.
+// All of them on the emulator, or a seeded sixteenth with --quick.
+// On a GPU, which compiles a kernel for each, `on_gpu`.
 Configs affordable(Configs configs, int on_gpu = 5);
 // Verifies the affordable ones, on noise, with planes placed at random.
 void verify_all(const Configs &configs, int on_gpu = 5);

@@ -11,8 +11,10 @@ using Sweep = int (*)(const Use &, const std::function<void()> &);
 
 Configs every_kernel()
 {
+    Config moving = make({"nv12", "nv12"}, 32, 16, 16, 8);
+    moving.crop_moves = 1;
     return {make({"nv12", "bgra"}, 16, 8), make({"nv12", "nv12"}, 32, 16, 16, 8),
-            tone_mapped(make({"p010", "nv12"}, 32, 16, 20, 10)), make({"gbrpf32", "nv12"}, 2000, 6, 2, 2)};
+            tone_mapped(make({"p010", "nv12"}, 32, 16, 20, 10)), make({"gbrpf32", "nv12"}, 2000, 6, 2, 2), moving};
 }
 
 // `work` has a new context. The output is spoilt after each check, so that only a new launch can pass the next.

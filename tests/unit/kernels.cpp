@@ -31,8 +31,10 @@ void check_same_bytes_on(const char *capability, const std::string &kernel)
     for (const Pair pair :
          {Pair{"nv12", "nv12"}, {"p010", "nv12"}, {"yuv420p", "p010"}, {"p010", "p010"}, {"bgr0", "nv12"}})
         for (const pixfuse_interp interp : {PIXFUSE_INTERP_BILINEAR, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_LANCZOS})
-            for (const int width : {48, 144, 211, 400})
+            for (const int width : {48, 144, 211, 400}) {
                 configs.push_back(with_interp(make(pair, 288, 96, width, width / 3), interp));
+                configs.back().crop_moves = rng().one_in(3);
+            }
     const pixfuse::Context older = context_for(capability);
     int taken = 0;
     for (Config config : affordable(configs, 4)) {
@@ -52,7 +54,7 @@ void check_same_bytes_on(const char *capability, const std::string &kernel)
     CHECK(taken > 0);
 }
 
-Config turned(Config config)
+Config rotated(Config config)
 {
     config.rotate = 90;
     return config;
@@ -88,6 +90,41 @@ TEST(kernels, floats_take_tile_at_any_ratio)
         CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 3840, 2160, width, width / 2)), std::string("tile"));
 }
 
+// A context's first size gets a tuned kernel, and its later ones the kernel for any size.
+TEST(kernels, any_size_gives_the_bytes_of_a_tuned_kernel)
+{
+    Configs configs;
+    for (const Pair pair : routes)
+        for (const int width : {20, 130, 500})
+            configs.push_back(with_interp(make(pair, 300, 90, width, width / 4), interps[rng().between(0, 5)]));
+    for (Config config : affordable(configs, 6)) {
+        config.rotate = rng().pick({0, 0, 90});
+        config.aligned = 1;
+        const Picture src(config.src);
+        Picture tuned(config.dst), any_size(config.dst);
+        const pixfuse::Context fresh, used;
+        Config earlier = config;
+        earlier.src.width = 1900, earlier.src.height = 1000;
+        const pixfuse::Plan first(used, earlier);
+        pixfuse::Plan(fresh, config).run(src.device, tuned.device);
+        pixfuse::Plan(used, config).run(src.device, any_size.device);
+        tuned.download(), any_size.download();
+        check_same(any_size, tuned, show(config));
+    }
+}
+
+TEST(kernels, a_folder_of_mixed_sizes_loads_few)
+{
+    needs_emulator();
+    for (const char *format : {"rgb24", "gbrpf32"}) {
+        const pixfuse::Context own;
+        const long long before = emulator_count("cuModuleLoadData");
+        for (int picture = 0; picture < (is_quick() ? 100 : 1500); ++picture)
+            pixfuse::Plan(own, make({"rgb24", format}, rng().between(100, 4000), rng().between(100, 4000), 224, 224));
+        CHECK_NEAR(emulator_count("cuModuleLoadData") - before, 0, 8);
+    }
+}
+
 TEST(kernels, pascal_gets_the_same_bytes) { check_same_bytes_on("61", "matrix (dp4a)"); }
 TEST(kernels, turing_gets_the_same_bytes) { check_same_bytes_on("75", "matrix (sm75)"); }
 
@@ -103,7 +140,7 @@ TEST(sanitizer, matrix)
 }
 TEST(sanitizer, tile) { sanitize(make({"rgbaf32", "yuva420p"}, 201, 75, 131, 37)); }
 TEST(sanitizer, large_ratio) { sanitize(make({"gbrpf32", "nv12"}, 1001, 301, 3, 3)); }
-TEST(sanitizer, turn) { sanitize(turned(make({"nv12", "nv12"}, 131, 75, 75, 131))); }
+TEST(sanitizer, rotation) { sanitize(rotated(make({"nv12", "nv12"}, 131, 75, 75, 131))); }
 TEST(sanitizer, bayer) { sanitize(make({"bayer_rggb8", "nv12"}, 131, 37)); }
 TEST(sanitizer, light)
 {

@@ -2,17 +2,19 @@ zimg_dep = dependency('zimg', required: false)
 png_dep = dependency('libpng', required: false, include_type: 'system')
 avutil_dep = dependency('libavutil', required: get_option('libav'), include_type: 'system')
 
-executable(
+unit = executable(
   'pixfuse-unit',
   'colour.cpp',
   'conversion.cpp',
   'converters.cpp',
   'cpp_header.cpp',
+  'device_weights.cpp',
   'faults.cpp',
   'formats.cpp',
   'gamut_edge.cpp',
   'geometry.cpp',
   'instruments.cpp',
+  'jobs.cpp',
   'kernels.cpp',
   'large.cpp',
   'light.cpp',
@@ -37,3 +39,6 @@ executable(
   # The time goes in the library and the reference, so optimising the tests would only slow the build.
   override_options: ['optimization=0'],
 )
+test('unit', unit, suite: 'unit', kwargs: as_test)
+test('public-surface', find_program('public-surface'), suite: 'unit', kwargs: as_test)
+test('quick', unit, args: '--quick', suite: 'quick', kwargs: as_test)

@@ -11,7 +11,7 @@ using namespace pixfuse::test;
 
 namespace {
 
-// Made on the emulator, by GEN=1 tests/unit/run non_finite.every_case_is_pinned
+// Made on the emulator, by GEN=1 scripts/test 'unit non_finite.every_case_is_pinned'
 constexpr const char *pinned_path = "tests/unit/non-finite.txt";
 
 void set_light(pixfuse_desc &desc, pixfuse_transfer transfer, pixfuse_primaries primaries)

@@ -230,7 +230,48 @@ TEST(convert, keeps_the_last_64_plans)
         CHECK(cost(number) != one_launch);
         CHECK_EQ(cost(0), std::string(one_launch));
     }
-    CHECK(emulator_count("objects") <= objects + 8); // a few more kernels, perhaps
+    // A few more kernels, perhaps, and for each size of table a spare block with its event.
+    CHECK_NEAR(emulator_count("objects"), objects, 8 + 2 * 3);
+}
+
+// Freeing memory waits for every stream. The one wait that is left is for the tables' copy, on a stream of its own.
+TEST(convert, a_new_configuration_frees_nothing)
+{
+    needs_emulator();
+    const Picture src(usual().src), dst(usual().dst);
+    const Context own;
+    const long long frees = emulator_count("cuMemFree"), waits = emulator_count("waits");
+    long long bytes = 0;
+    for (int number = 0; number < 300; ++number) {
+        Config config = usual();
+        set_crop(config, number / 64.0, 0, 50, 0);
+        pixfuse::call(pixfuse_convert, own.get(), &config, &src.device, &dst.device, nullptr);
+        if (number == 100)
+            bytes = emulator_count("bytes");
+    }
+    CHECK_EQ(emulator_count("cuMemFree"), frees);
+    CHECK_EQ(emulator_count("waits"), waits + 300);
+    CHECK_NEAR(emulator_count("bytes"), bytes, bytes / 8.0);
+}
+
+// On a GPU the first frames are still queued when their plans leave the cache, and their tables must outlive that.
+TEST(convert, tables_are_reused_only_when_their_frames_are_done)
+{
+    const int side = on_emulator() ? 32 : 2048;
+    const Config config = make({"gray", "gray"}, side, side, side / 2 + 3, side / 2 + 3);
+    const Picture src(config.src), scratch(config.dst);
+    Picture dst(config.dst);
+    const Context own;
+    const Stream busy, other;
+    for (int repeat = 0; repeat < (on_emulator() ? 1 : 900); ++repeat)
+        pixfuse::call(pixfuse_convert, own.get(), &config, &src.device, &dst.device, CUstream(busy));
+    for (int number = 1; number < 80; ++number) {
+        Config next = config;
+        next.crop_x = number / 128.0;
+        pixfuse::call(pixfuse_convert, own.get(), &next, &src.device, &scratch.device, CUstream(other));
+    }
+    dst.download();
+    check_same(dst, convert(config, src), "the first configuration's output");
 }
 
 TEST(contexts, null_takes_the_current_context)

@@ -158,3 +158,38 @@ TEST(tags, the_cursor_and_the_fill_read_them_alike)
             check_near(drawn.get(c, 0, 0), filled.get(c, 0, 0), 1, "the cursor's colour on " + show(config));
     }
 }
+
+TEST(tags, a_description_resolves_to_how_it_is_read)
+{
+    pixfuse_desc sdr = make({"nv12", "nv12"}, 8, 8).src, hdr = sdr, rgb = make({"bgra", "nv12"}, 8, 8).src;
+    hdr.transfer = PIXFUSE_TRANSFER_HLG;
+    for (pixfuse_desc *desc : {&sdr, &hdr, &rgb})
+        pixfuse::call(pixfuse_desc_resolve, desc);
+    CHECK(sdr.matrix == PIXFUSE_MATRIX_BT601 && sdr.range == PIXFUSE_RANGE_LIMITED);
+    CHECK(sdr.transfer == PIXFUSE_TRANSFER_BT1886 && sdr.primaries == PIXFUSE_PRIMARIES_BT709);
+    CHECK(hdr.matrix == PIXFUSE_MATRIX_BT2020_NCL && hdr.primaries == PIXFUSE_PRIMARIES_BT2020);
+    CHECK(rgb.matrix == PIXFUSE_MATRIX_RGB && rgb.range == PIXFUSE_RANGE_FULL);
+    sdr.width = 0;
+    CHECK_EQ(pixfuse_desc_resolve(&sdr, nullptr), PIXFUSE_ERROR_INVALID);
+}
+
+TEST(tags, changes_name_what_is_converted)
+{
+    const auto changes_with = [](void (*change)(Config &)) {
+        Config config = make({"nv12", "p010"}, 8, 8);
+        change(config);
+        unsigned changes = ~0U;
+        pixfuse::call(pixfuse_config_changes, &config, &changes);
+        return static_cast<pixfuse_change>(changes);
+    };
+    CHECK(!changes_with([](Config &) {}));
+    CHECK(
+        !changes_with([](Config &c) { c.dst.matrix = PIXFUSE_MATRIX_BT601, c.dst.transfer = PIXFUSE_TRANSFER_SRGB; }));
+    CHECK_EQ(changes_with([](Config &c) { c.dst.height = 4; }), PIXFUSE_CHANGE_SIZE);
+    CHECK_EQ(changes_with([](Config &c) { c.crop_y = 0.5; }), PIXFUSE_CHANGE_CROP);
+    CHECK_EQ(changes_with([](Config &c) { c.vflip = 1; }), PIXFUSE_CHANGE_ORIENTATION);
+    CHECK_EQ(changes_with([](Config &c) { c.place_x = 2; }), PIXFUSE_CHANGE_BORDER);
+    CHECK_EQ(changes_with([](Config &c) { c.dst.range = PIXFUSE_RANGE_FULL; }), PIXFUSE_CHANGE_CODING);
+    CHECK_EQ(changes_with([](Config &c) { c.dst.transfer = PIXFUSE_TRANSFER_PQ; }), PIXFUSE_CHANGE_LIGHT);
+    CHECK_EQ(changes_with([](Config &c) { c.dst.format = PIXFUSE_FORMAT_YUVA420P; }), PIXFUSE_CHANGE_ALPHA);
+}

@@ -1,0 +1,164 @@
+// The C functions for contexts, plans and jobs.
+#include "core/plan/plan.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/api/arguments.hpp"
+#include "core/api/context.hpp"
+#include "core/picture/config.hpp"
+#include "core/picture/planes.hpp"
+
+using namespace pixfuse;
+
+namespace {
+
+constexpr size_t cached_plans = 64;
+
+// The size of the first release's job. Later releases give the fields that a smaller job lacks their default of zero.
+constexpr size_t least_job_size = offsetof(pixfuse_job, place_h) + sizeof(int);
+constexpr size_t largest_job_size = 4096;
+
+// Job `index` of an array whose elements have the size that the program was built with.
+pixfuse_job job_at(const pixfuse_job *jobs, size_t index)
+{
+    const size_t size = jobs->size;
+    PIXFUSE_REQUIRE(size >= least_job_size && size <= largest_job_size,
+                    "job 0 has a size of %zu; set each job's `size` to sizeof(pixfuse_job)", size);
+    const char *bytes = reinterpret_cast<const char *>(jobs) + index * size;
+    const size_t known = std::min(size, sizeof(pixfuse_job));
+    pixfuse_job job{};
+    std::memcpy(&job, bytes, known);
+    PIXFUSE_REQUIRE(job.size == size, "job %zu has a size of %zu; set each job's `size` to sizeof(pixfuse_job)", index,
+                    job.size);
+    if (std::any_of(bytes + known, bytes + size, [](char byte) { return byte != 0; }))
+        fail(PIXFUSE_ERROR_UNSUPPORTED, "job %zu sets a field that pixfuse %s does not have; use a later pixfuse",
+             index, PIXFUSE_VERSION);
+    return job;
+}
+
+void check_job(const pixfuse_plan &plan, const pixfuse_job *jobs, size_t index)
+{
+    const pixfuse_job job = job_at(jobs, index);
+    try {
+        plan.check(job);
+    } catch (const Error &refusal) {
+        fail(refusal.details.status, "job %zu: %s", index, refusal.what());
+    }
+}
+
+pixfuse_job job_of(const pixfuse_planes *src, const pixfuse_planes *dst)
+{
+    pixfuse_job job{};
+    job.src = given(src, "src");
+    job.dst = given(dst, "dst");
+    return job;
+}
+
+std::shared_ptr<const pixfuse_plan> cached_plan(pixfuse_context &context, const pixfuse_config &config)
+{
+    auto &plans = context.plans;
+    {
+        const std::lock_guard lock(context.mutex);
+        const auto found =
+            std::ranges::find_if(plans, [&](const auto &plan) { return same_config(plan->config(), config); });
+        if (found != plans.end()) {
+            plans.splice(plans.begin(), plans, found);
+            return plans.front();
+        }
+    }
+    auto made = std::make_shared<const pixfuse_plan>(context.device, context.chooser, config);
+    const std::lock_guard lock(context.mutex);
+    plans.push_front(made);
+    if (plans.size() > cached_plans) {
+        plans.back()->recycle_memory();
+        plans.pop_back();
+    }
+    return made;
+}
+
+} // namespace
+
+pixfuse_status pixfuse_context_create(void *cuda_context, pixfuse_context **context, pixfuse_error *error)
+{
+    return guarded(__func__, error, [&] {
+        given(context, "context") = nullptr;
+        *context = new pixfuse_context(static_cast<CUcontext>(cuda_context));
+    });
+}
+
+void pixfuse_context_destroy(pixfuse_context *context) { delete context; }
+
+pixfuse_status pixfuse_plan_create(pixfuse_context *context, const pixfuse_config *config, pixfuse_plan **plan,
+                                   pixfuse_error *error)
+{
+    return guarded(__func__, error, [&] {
+        given(plan, "plan") = nullptr;
+        pixfuse_context &owner = given(context, "context");
+        *plan = new pixfuse_plan(owner.device, owner.chooser, given(config, "config"));
+    });
+}
+
+pixfuse_status pixfuse_plan_update(pixfuse_plan *plan, const pixfuse_config *config, void *stream, pixfuse_error *error)
+{
+    return guarded(__func__, error,
+                   [&] { given(plan, "plan").update(given(config, "config"), static_cast<CUstream>(stream)); });
+}
+
+pixfuse_status pixfuse_plan_pin_crop(pixfuse_plan *plan, void *stream, pixfuse_error *error)
+{
+    return guarded(__func__, error, [&] { given(plan, "plan").pin_crop(static_cast<CUstream>(stream)); });
+}
+
+pixfuse_status pixfuse_plan_submit(const pixfuse_plan *plan, const pixfuse_job *jobs, size_t count, void *stream,
+                                   pixfuse_error *error)
+{
+    return guarded(__func__, error, [&] {
+        const pixfuse_plan &own = given(plan, "plan");
+        PIXFUSE_REQUIRE(jobs || !count, "`jobs` is null");
+        for (size_t i = 0; count > 1 && i < count; i++)
+            check_job(own, jobs, i);
+        for (size_t i = 0; i < count; i++)
+            own.submit(job_at(jobs, i), static_cast<CUstream>(stream));
+    });
+}
+
+pixfuse_status pixfuse_plan_run(const pixfuse_plan *plan, const pixfuse_planes *src, const pixfuse_planes *dst,
+                                void *stream, pixfuse_error *error)
+{
+    return guarded(__func__, error,
+                   [&] { given(plan, "plan").submit(job_of(src, dst), static_cast<CUstream>(stream)); });
+}
+
+const char *pixfuse_plan_describe(const pixfuse_plan *plan) { return plan ? plan->description().c_str() : ""; }
+
+const char *pixfuse_plan_stages(const pixfuse_plan *plan) { return plan ? plan->stages().c_str() : ""; }
+
+void pixfuse_plan_destroy(pixfuse_plan *plan) { delete plan; }
+
+pixfuse_status pixfuse_convert(pixfuse_context *context, const pixfuse_config *config, const pixfuse_planes *src,
+                               const pixfuse_planes *dst, void *stream, pixfuse_error *error)
+{
+    return guarded(__func__, error, [&] {
+        pixfuse_config wanted = given(config, "config");
+        validate(wanted);
+        pixfuse_job job = job_of(src, dst);
+        // With the planes at hand, only the kernel that they need is loaded.
+        wanted.aligned = is_aligned({"source", wanted.src, job.src}) && is_aligned({"output", wanted.dst, job.dst});
+        if (wanted.crop_moves) {
+            job = {0,
+                   job.src,
+                   job.dst,
+                   wanted.crop_x,
+                   wanted.crop_y,
+                   wanted.crop_w,
+                   wanted.crop_h,
+                   wanted.place_x,
+                   wanted.place_y,
+                   wanted.place_w,
+                   wanted.place_h};
+            wanted = without_window(wanted);
+        }
+        cached_plan(given(context, "context"), wanted)->submit(job, static_cast<CUstream>(stream));
+    });
+}

@@ -1,0 +1,43 @@
+#include "core/plan/kernel_chooser.hpp"
+
+#include <algorithm>
+
+#include "core/runtime/kernel.hpp"
+
+namespace pixfuse {
+namespace {
+
+constexpr size_t remembered_families = 256;
+constexpr int most_tuned_kernels = 8; // in a family: enough for a ladder of renditions
+
+std::vector<int> family_constants(gpu::Constants k)
+{
+    k.tiling = {};
+    k.limbs = 0;
+    for (gpu::Group &group : k.group)
+        group.compensated = 0;
+    return constants_of(k);
+}
+
+} // namespace
+
+void KernelChooser::choose(LaunchPlan &launch, const Conversion &conversion)
+{
+    if (!launch.constants.resamples || device_.has_kernel(launch.module, constants_of(launch.constants_for(true))))
+        return;
+
+    const Family own{family_constants(launch.constants), {conversion.config.crop_w, conversion.config.crop_h}, 0};
+    const std::lock_guard lock(mutex_);
+    auto family = std::ranges::find(families_, own.constants, &Family::constants);
+    if (family == families_.end()) {
+        family = families_.insert(families_.begin(), own);
+        if (families_.size() > remembered_families)
+            families_.pop_back();
+    }
+    if (family->crop_size == own.crop_size && family->tuned < most_tuned_kernels)
+        family->tuned++;
+    else
+        launch.serve_any_size();
+}
+
+} // namespace pixfuse

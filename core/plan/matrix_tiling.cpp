@@ -1,0 +1,125 @@
+// Plans the matrix kernel's tile, its loop counts, its shared memory and its registers.
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "core/plan/matrix_kernel.hpp"
+#include "core/plan/tuning.hpp"
+
+namespace pixfuse {
+namespace {
+
+using gpu::horizontal;
+using gpu::vertical;
+
+// Weights from the device come after the samples.
+int place_records(Launch &launch, const Reach &reach, int word)
+{
+    gpu::Constants &k = launch.constants;
+    const int set_words = k.limbs * gpu::record_samples / 4;
+    for (int g = 0; g < groups_of(k); g++)
+        for (const gpu::Direction direction : directions) {
+            const int sets = divide_up(reach.record_taps(g, direction) + gpu::record_samples - 1, gpu::record_samples);
+            const int words = k.tiling.group[g].record_words[direction] = gpu::record_header_words + sets * set_words;
+            k.tiling.group[g].records_word[direction] = word;
+            word += words * tile_axis(launch, g, direction).samples();
+        }
+    k.tiling.zeros_word = word;
+    return divide_up(word + gpu::max_limbs * gpu::record_samples / 4, 4) * 4;
+}
+
+// For the tile that is set.
+void measure_tile(Launch &launch, const Precisions &precisions, const Reach &reach)
+{
+    gpu::Constants &k = launch.constants;
+    int word = 0;
+    for (int g = 0; g < groups_of(k); g++) {
+        gpu::GroupTiling &tiling = k.tiling.group[g];
+        const TileAxis columns = tile_axis(launch, g, horizontal);
+        const TileAxis rows = tile_axis(launch, g, vertical);
+        const int strip = reach.window(g, horizontal, columns, gpu::strip_width, gpu::block_width);
+        const int band = reach.window(g, vertical, rows, gpu::warp_blocks_vertical * rows.per_block, gpu::quad_rows);
+        // A table starts a tile at its first row. The device rounds that down to a quad, as its records need.
+        const int tile = reach.window(g, vertical, rows, rows.samples(), k.device_weights ? gpu::quad_rows : 1);
+
+        tiling.steps[horizontal] = divide_up(strip, gpu::product_depth);
+        tiling.steps[vertical] = divide_up(band, gpu::product_depth);
+        tiling.row_blocks = divide_up(tile, gpu::strip_rows);
+        tiling.quads =
+            std::max(tiling.row_blocks * gpu::strip_rows, tiling.steps[vertical] * gpu::product_depth) / gpu::quad_rows;
+        tiling.shift = precisions[g].shift;
+        tiling.samples_word = word;
+        word += slots_of(k.group[g]) * k.limbs * tiling.quads * std::max(columns.samples(), gpu::bank_count);
+    }
+    launch.shared_words = k.tiling.exchange_word = k.device_weights ? place_records(launch, reach, word) : word;
+}
+
+int register_limit(const Pipeline &pipeline, const gpu::Constants &k)
+{
+    const int steps = std::max(k.tiling.group[0].steps[horizontal], k.tiling.group[1].steps[horizontal]);
+    if (steps > tuning::most_limited_steps)
+        return 0;
+    const bool mild = steps <= 2 && pipeline.src.sub_y && pipeline.dst.sub_y && !pipeline.reads(alpha_channel);
+    if (mild && k.colour.light)
+        return tuning::matrix_registers_with_curves;
+    const bool lean =
+        mild && k.limbs == 2 && !pipeline.mixes && pipeline.src.depth() == 8 && (k.device_weights || !k.writer.border);
+    return lean ? tuning::lean_matrix_registers : tuning::matrix_registers;
+}
+
+} // namespace
+
+int window_anywhere(double step, int taps, int outputs, int alignment)
+{
+    return int(std::ceil((outputs - 1) * std::fabs(step))) + taps + alignment;
+}
+
+LaunchPlan start_matrix(const Pipeline &pipeline)
+{
+    LaunchPlan launch;
+    launch.kernel = launch.module = "matrix";
+    launch.window = {0, 0, pipeline.config.src.width, pipeline.config.src.height};
+    plan_group_readers(launch, pipeline);
+    plan_writer(launch, pipeline);
+    narrow_halo(launch.constants.writer);
+    return launch;
+}
+
+bool choose_matrix_tile(Launch &launch, const Conversion &conversion, const Precisions &precisions, const Reach &reach)
+{
+    const auto try_tile = [&](const tuning::Tile &tile) {
+        const bool rotated = conversion.transposed;
+        if (!set_tile(launch, conversion, rotated ? tile.vertical : tile.horizontal,
+                      rotated ? tile.horizontal : tile.vertical, tile.threads))
+            return false;
+        measure_tile(launch, precisions, reach);
+        return (launch.shared_words + exchange_words(launch.constants)) * 4 <= gpu::max_shared_bytes;
+    };
+    const tuning::Tile *last = nullptr;
+    using Tiles = std::span<const tuning::Tile>;
+    for (const tuning::Tile &tile : conversion.transposed ? Tiles(tuning::matrix_transposed) : Tiles(tuning::matrix)) {
+        if (!try_tile(tile))
+            continue;
+        if (launch.grid[0] * launch.grid[1] >= tile.least_blocks)
+            return true;
+        last = &tile;
+    }
+    return last && try_tile(*last);
+}
+
+void finish_matrix(LaunchPlan &launch, const Pipeline &pipeline, const Precisions &precisions)
+{
+    std::array<double, 4> units{};
+    for (int c = 0; c < 4; c++) {
+        const Precision &precision = precisions[pipeline.src.is_chroma(c)];
+        // Premultiplied colour counts in 255ths of a code, and its alpha is a high limb.
+        units[c] = precision.unit * (pipeline.premultiplies && c != alpha_channel ? 255 : precision.code);
+    }
+    plan_colour(launch, pipeline, units);
+    for (gpu::Field &field : launch.params.field)
+        for (int g = 0; g < gpu::group_count; g++)
+            std::ranges::copy(precisions[g].start, field.group[g].start);
+    launch.most_registers = register_limit(pipeline, launch.constants);
+}
+
+} // namespace pixfuse

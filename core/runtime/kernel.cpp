@@ -1,0 +1,60 @@
+#include "core/runtime/kernel.hpp"
+
+#include <string>
+#include <utility>
+
+#include "core/runtime/driver.hpp"
+
+namespace pixfuse {
+namespace {
+
+constexpr int unsupported_ptx_version = 222; // a CUresult that nv-codec-headers leaves out
+
+} // namespace
+
+Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants,
+               int most_registers)
+    : device_(device), source_(module), constants_(std::move(constants))
+{
+    std::string ptx = specialise(program, constants_);
+    if (most_registers)
+        limit_registers(ptx, most_registers);
+    if (device.launch_overlapping_)
+        ptx = with_overlap(ptx);
+    const Device::Current current(device);
+    const CUresult loaded = device.cu_->cuModuleLoadData(&module_, ptx.c_str());
+    if (int(loaded) == unsupported_ptx_version) {
+        const int have = device.driver_version_;
+        const int need = needed_driver_version(module);
+        fail(PIXFUSE_ERROR_DRIVER,
+             "the NVIDIA driver is for CUDA %d.%d, and this build needs one for CUDA %d.%d or later; update the "
+             "driver%s",
+             have / 1000, have % 1000 / 10, need / 1000, need % 1000 / 10,
+             need > 11000 ? ", or build pixfuse with -Dptx_compiler=clang" : "");
+    }
+    device.check(loaded, "cuModuleLoadData");
+    const CUresult found = device.cu_->cuModuleGetFunction(&function_, module_, module.name);
+    if (found != CUDA_SUCCESS)
+        device.cu_->cuModuleUnload(module_);
+    device.check(found, "cuModuleGetFunction");
+}
+
+Kernel::~Kernel()
+{
+    Device::Current::clean_up(device_, [&] { device_.cu_->cuModuleUnload(module_); });
+}
+
+void Kernel::launch(const LaunchShape &shape, void *params, CUstream stream) const
+{
+    const Device::Current current(device_);
+    if (device_.launch_overlapping_) {
+        overlap::Attribute attribute;
+        const overlap::Config config{shape.grid, {shape.threads, 1, 1}, shape.shared_bytes, stream, &attribute, 1};
+        device_.check(device_.launch_overlapping_(&config, function_, &params, nullptr), "cuLaunchKernelEx");
+        return;
+    }
+    CALL(device_, cuLaunchKernel, function_, shape.grid[0], shape.grid[1], shape.grid[2], shape.threads, 1, 1,
+         shape.shared_bytes, stream, &params, nullptr);
+}
+
+} // namespace pixfuse

@@ -1,0 +1,440 @@
+/* pixfuse: converts and scales pictures in CUDA device memory, in one kernel launch.
+ *
+ * Fill in a pixfuse_config, make a plan from it once, and run the plan on your stream for every frame.
+ * In every struct zero means "the default", and `reserved` must stay zero: start from `= {0}`.
+ * docs/api.md is the guide, and docs/pixels.md defines the result. */
+#ifndef PIXFUSE_H
+#define PIXFUSE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(_WIN32) && defined(PIXFUSE_BUILDING_DLL)
+#define PIXFUSE_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define PIXFUSE_API __attribute__((visibility("default")))
+#else
+#define PIXFUSE_API
+#endif
+
+/* C lets an enum hold any int, and the library checks each one. C++ needs telling. */
+#ifdef __cplusplus
+#define PIXFUSE_INT : int
+extern "C" {
+#else
+#define PIXFUSE_INT
+#endif
+
+/* The most pixels on either side of a picture. */
+#define PIXFUSE_MAX_SIZE 32768
+
+/* The library's version, such as "1.0.0". */
+PIXFUSE_API const char *pixfuse_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum pixfuse_status PIXFUSE_INT {
+    PIXFUSE_OK,
+    PIXFUSE_ERROR_INVALID,     /* an argument is wrong, or past a limit */
+    PIXFUSE_ERROR_UNSUPPORTED, /* the request makes sense, but pixfuse cannot do it */
+    PIXFUSE_ERROR_MEMORY,      /* host or device memory ran out */
+    PIXFUSE_ERROR_DRIVER,      /* the driver is missing or too old, or one of its calls failed */
+} pixfuse_status;
+
+/* Every function that can fail takes one of these last. It may be NULL, and is written only on failure. */
+typedef struct pixfuse_error {
+    pixfuse_status status;
+    char message[508]; /* one line that names the cause */
+} pixfuse_error;
+
+/* ---- Describing pictures ---- */
+
+/* Layouts and names are FFmpeg's, little-endian. */
+typedef enum pixfuse_format PIXFUSE_INT {
+    PIXFUSE_FORMAT_NONE,
+    /* Planar YUV */
+    PIXFUSE_FORMAT_YUV420P,
+    PIXFUSE_FORMAT_YUV422P,
+    PIXFUSE_FORMAT_YUV444P,
+    PIXFUSE_FORMAT_YUVJ420P,
+    PIXFUSE_FORMAT_YUVJ422P,
+    PIXFUSE_FORMAT_YUVJ444P,
+    PIXFUSE_FORMAT_YUVA420P,
+    PIXFUSE_FORMAT_YUVA444P,
+    PIXFUSE_FORMAT_YUV420P10,
+    PIXFUSE_FORMAT_YUV422P10,
+    PIXFUSE_FORMAT_YUV444P10,
+    PIXFUSE_FORMAT_YUV420P12,
+    PIXFUSE_FORMAT_YUV422P12,
+    PIXFUSE_FORMAT_YUV444P12,
+    PIXFUSE_FORMAT_YUV420P16,
+    PIXFUSE_FORMAT_YUV422P16,
+    PIXFUSE_FORMAT_YUV444P16,
+    PIXFUSE_FORMAT_YUV444P10MSB,
+    PIXFUSE_FORMAT_YUV444P12MSB,
+    /* Semi-planar YUV */
+    PIXFUSE_FORMAT_NV12,
+    PIXFUSE_FORMAT_NV21,
+    PIXFUSE_FORMAT_NV16,
+    PIXFUSE_FORMAT_NV24,
+    PIXFUSE_FORMAT_P010,
+    PIXFUSE_FORMAT_P012,
+    PIXFUSE_FORMAT_P016,
+    PIXFUSE_FORMAT_P210,
+    PIXFUSE_FORMAT_P212,
+    PIXFUSE_FORMAT_P216,
+    PIXFUSE_FORMAT_P410,
+    PIXFUSE_FORMAT_P416,
+    /* Packed YUV */
+    PIXFUSE_FORMAT_YUYV422,
+    PIXFUSE_FORMAT_UYVY422,
+    PIXFUSE_FORMAT_YVYU422,
+    PIXFUSE_FORMAT_Y210,
+    /* Packed RGB */
+    PIXFUSE_FORMAT_RGB24,
+    PIXFUSE_FORMAT_BGR24,
+    PIXFUSE_FORMAT_RGBA,
+    PIXFUSE_FORMAT_BGRA,
+    PIXFUSE_FORMAT_ARGB,
+    PIXFUSE_FORMAT_ABGR,
+    PIXFUSE_FORMAT_RGB0,
+    PIXFUSE_FORMAT_BGR0,
+    PIXFUSE_FORMAT_0RGB,
+    PIXFUSE_FORMAT_0BGR,
+    PIXFUSE_FORMAT_RGB48,
+    PIXFUSE_FORMAT_BGR48,
+    PIXFUSE_FORMAT_RGBA64,
+    PIXFUSE_FORMAT_BGRA64,
+    PIXFUSE_FORMAT_X2RGB10,
+    PIXFUSE_FORMAT_X2BGR10,
+    /* Planar RGB: the planes are G, B, R, A */
+    PIXFUSE_FORMAT_GBRP,
+    PIXFUSE_FORMAT_GBRAP,
+    PIXFUSE_FORMAT_GBRP10,
+    PIXFUSE_FORMAT_GBRP12,
+    PIXFUSE_FORMAT_GBRP16,
+    PIXFUSE_FORMAT_GBRP10MSB,
+    PIXFUSE_FORMAT_GBRP12MSB,
+    /* Float */
+    PIXFUSE_FORMAT_GBRPF32,
+    PIXFUSE_FORMAT_GBRAPF32,
+    PIXFUSE_FORMAT_GBRPF16,
+    PIXFUSE_FORMAT_RGBF32,
+    PIXFUSE_FORMAT_RGBAF32,
+    PIXFUSE_FORMAT_RGBAF16,
+    PIXFUSE_FORMAT_GRAYF32,
+    /* Gray */
+    PIXFUSE_FORMAT_GRAY,
+    PIXFUSE_FORMAT_GRAY10,
+    PIXFUSE_FORMAT_GRAY12,
+    PIXFUSE_FORMAT_GRAY16,
+    /* Bayer, as input only */
+    PIXFUSE_FORMAT_BAYER_RGGB8,
+    PIXFUSE_FORMAT_BAYER_BGGR8,
+    PIXFUSE_FORMAT_BAYER_GRBG8,
+    PIXFUSE_FORMAT_BAYER_GBRG8,
+    PIXFUSE_FORMAT_BAYER_RGGB16,
+    PIXFUSE_FORMAT_BAYER_BGGR16,
+    PIXFUSE_FORMAT_BAYER_GRBG16,
+    PIXFUSE_FORMAT_BAYER_GBRG16,
+    /* Not in FFmpeg. RGB210 is input only; a surface's CUsurfObject goes in data[0] */
+    PIXFUSE_FORMAT_BGRF32,
+    PIXFUSE_FORMAT_BGRAF32,
+    PIXFUSE_FORMAT_RGB210,
+    PIXFUSE_FORMAT_SURFACE_RGBA,
+    PIXFUSE_FORMAT_SURFACE_F32,
+} pixfuse_format;
+
+/* FFmpeg's name without "le", or NULL for NONE and past the last format. */
+PIXFUSE_API const char *pixfuse_format_name(pixfuse_format format);
+/* Takes a name with or without "le". Gives NONE for a name that it does not know. */
+PIXFUSE_API pixfuse_format pixfuse_format_from_name(const char *name);
+/* Gives the number of planes (0 for a bad format or size), and each plane's bytes per row and rows. */
+PIXFUSE_API int pixfuse_format_planes(pixfuse_format format, int width, int height, size_t row_bytes[4], int rows[4]);
+
+typedef enum pixfuse_matrix PIXFUSE_INT {
+    PIXFUSE_MATRIX_UNSPECIFIED,
+    PIXFUSE_MATRIX_RGB,
+    PIXFUSE_MATRIX_BT601,
+    PIXFUSE_MATRIX_BT709,
+    PIXFUSE_MATRIX_FCC,
+    PIXFUSE_MATRIX_SMPTE240M,
+    PIXFUSE_MATRIX_BT2020_NCL,
+    PIXFUSE_MATRIX_BT2020_CL,
+    PIXFUSE_MATRIX_YCGCO,
+} pixfuse_matrix;
+
+typedef enum pixfuse_range PIXFUSE_INT {
+    PIXFUSE_RANGE_UNSPECIFIED,
+    PIXFUSE_RANGE_LIMITED,
+    PIXFUSE_RANGE_FULL,
+} pixfuse_range;
+
+typedef enum pixfuse_chroma_loc PIXFUSE_INT {
+    PIXFUSE_CHROMA_UNSPECIFIED,
+    PIXFUSE_CHROMA_LEFT,
+    PIXFUSE_CHROMA_CENTER,
+    PIXFUSE_CHROMA_TOPLEFT,
+    PIXFUSE_CHROMA_TOP,
+    PIXFUSE_CHROMA_BOTTOMLEFT,
+    PIXFUSE_CHROMA_BOTTOM,
+} pixfuse_chroma_loc;
+
+typedef enum pixfuse_transfer PIXFUSE_INT {
+    PIXFUSE_TRANSFER_UNSPECIFIED,
+    PIXFUSE_TRANSFER_BT1886, /* the curves of BT.601, BT.709 and BT.2020, as displayed */
+    PIXFUSE_TRANSFER_SRGB,
+    PIXFUSE_TRANSFER_GAMMA22,
+    PIXFUSE_TRANSFER_GAMMA28,
+    PIXFUSE_TRANSFER_LINEAR,
+    PIXFUSE_TRANSFER_PQ,
+    PIXFUSE_TRANSFER_HLG,
+} pixfuse_transfer;
+
+typedef enum pixfuse_primaries PIXFUSE_INT {
+    PIXFUSE_PRIMARIES_UNSPECIFIED,
+    PIXFUSE_PRIMARIES_BT709,
+    PIXFUSE_PRIMARIES_BT601_625, /* bt470bg */
+    PIXFUSE_PRIMARIES_BT601_525, /* smpte170m and smpte240m */
+    PIXFUSE_PRIMARIES_BT2020,
+    PIXFUSE_PRIMARIES_DCI_P3,     /* smpte431 */
+    PIXFUSE_PRIMARIES_DISPLAY_P3, /* smpte432 */
+} pixfuse_primaries;
+
+/* What a picture is, apart from where it lies. */
+typedef struct pixfuse_desc {
+    pixfuse_format format;
+    int width, height;
+    pixfuse_matrix matrix;
+    pixfuse_range range;
+    pixfuse_chroma_loc chroma_loc;
+    pixfuse_transfer transfer;
+    pixfuse_primaries primaries;
+    float float_black, float_white; /* float formats only; both 0 means 0 to 1 */
+    int reserved[4];
+} pixfuse_desc;
+
+/* Where a picture lies in device memory. Any alignment works, and a pitch may be negative.
+ * Kernels write nothing but pixels. They may read a row's padding, up to the next multiple of 16 bytes. */
+typedef struct pixfuse_planes {
+    void *data[4];
+    ptrdiff_t pitch[4]; /* bytes from one row to the next */
+} pixfuse_planes;
+
+/* ---- Describing a conversion ---- */
+
+typedef enum pixfuse_interp PIXFUSE_INT {
+    PIXFUSE_INTERP_BICUBIC,
+    PIXFUSE_INTERP_NEAREST,
+    PIXFUSE_INTERP_BILINEAR,
+    PIXFUSE_INTERP_LANCZOS,
+    PIXFUSE_INTERP_SPLINE36,
+    PIXFUSE_INTERP_AREA,
+} pixfuse_interp;
+
+typedef enum pixfuse_dither PIXFUSE_INT {
+    PIXFUSE_DITHER_AUTO, /* ordered, when depth falls */
+    PIXFUSE_DITHER_NONE,
+    PIXFUSE_DITHER_ORDERED,
+} pixfuse_dither;
+
+typedef enum pixfuse_tonemap PIXFUSE_INT {
+    PIXFUSE_TONEMAP_BT2390,
+    PIXFUSE_TONEMAP_HABLE,
+    PIXFUSE_TONEMAP_MOBIUS,
+    PIXFUSE_TONEMAP_REINHARD,
+    PIXFUSE_TONEMAP_CLIP,
+} pixfuse_tonemap;
+
+typedef enum pixfuse_debayer PIXFUSE_INT {
+    PIXFUSE_DEBAYER_GRADIENT,
+    PIXFUSE_DEBAYER_BILINEAR,
+} pixfuse_debayer;
+
+typedef enum pixfuse_depth PIXFUSE_INT {
+    PIXFUSE_DEPTH_NONE,
+    PIXFUSE_DEPTH_PACK,   /* float metres to gray16 or yuv420p */
+    PIXFUSE_DEPTH_UNPACK, /* and back */
+} pixfuse_depth;
+
+typedef enum pixfuse_fit PIXFUSE_INT {
+    PIXFUSE_FIT_FILL,
+    PIXFUSE_FIT_CONTAIN,
+    PIXFUSE_FIT_COVER,
+} pixfuse_fit;
+
+/* The steps, in order: crop, turn, flip, scale, place. */
+typedef struct pixfuse_config {
+    pixfuse_desc src, dst;
+
+    double crop_x, crop_y, crop_w, crop_h;  /* in source pixels; a size of 0 reaches the edge */
+    int crop_moves;                         /* choose a kernel that suits every crop_x and crop_y */
+    int rotate;                             /* clockwise: 0, 90, 180 or 270 */
+    int hflip, vflip;                       /* of the turned picture */
+    int place_x, place_y, place_w, place_h; /* in whole chroma blocks of the output; a size of 0 reaches the edge */
+    float fill_rgb[3];                      /* round the place: sRGB, 0 to 1 */
+    float fill_transparency;                /* 0 is opaque */
+    int interlaced;                         /* resample the two fields apart */
+
+    pixfuse_interp interp;
+    int has_param; /* else `param` is 0.6 for bicubic, and 3 for lanczos */
+    double param;  /* bicubic: C, -4 to 4, with B = 0. lanczos: lobes, 1 to 16 */
+    int no_widen;  /* keep the kernel's width when downscaling, which aliases */
+    int linear_light;
+    int premultiplied; /* both pictures' colour is already multiplied by alpha */
+    pixfuse_dither dither;
+
+    pixfuse_tonemap tonemap;
+    double peak; /* of an HDR source, in nits, up to 10000; 0 means 1000 */
+
+    int clamp;             /* float output: keep within black and white */
+    float mean[3], std[3]; /* float output: (value - mean) / std, in R, G, B order; a std of 0 means 1 */
+
+    pixfuse_debayer debayer;
+    int bayer_bits;    /* low bits in use, 8 to the word's size; 0 means all */
+    float black_level; /* Bayer, in codes */
+    float wb_gains[3]; /* Bayer, in R, G, B order; 0 means 1 */
+
+    pixfuse_depth depth;
+
+    /* A promise that every pointer and pitch is a multiple of 16. It halves the time that a plan takes to make. */
+    int aligned;
+
+    int reserved[16];
+} pixfuse_config;
+
+/* Checks a configuration, and fills in the tags that `dst` should carry. Needs no GPU.
+ * A tag that the source lacks and that the conversion does not act on stays unspecified. */
+PIXFUSE_API pixfuse_status pixfuse_config_resolve(pixfuse_config *config, pixfuse_error *error);
+
+/* 1 if the output would hold the source's very samples, so that the source can stand in for it. */
+PIXFUSE_API int pixfuse_config_is_identity(const pixfuse_config *config);
+
+/* Keeps the display aspect, with square output pixels: CONTAIN sets the place, and COVER shrinks the crop.
+ * `sample_aspect` is the width of a source pixel over its height. Set the crop and the turn first. */
+PIXFUSE_API pixfuse_status pixfuse_config_fit(pixfuse_config *config, pixfuse_fit fit, double sample_aspect,
+                                              pixfuse_error *error);
+
+/* Gives where source points land: x' = m[0] x + m[1] y + m[2], y' = m[3] x + m[4] y + m[5].
+ * Pixel (i, j) covers i to i + 1 and j to j + 1. */
+PIXFUSE_API pixfuse_status pixfuse_config_transform(const pixfuse_config *config, double m[6], pixfuse_error *error);
+
+/* ---- Running ---- */
+
+/* Holds the driver and the loaded kernels of one CUDA context. Any thread may use it. */
+typedef struct pixfuse_context pixfuse_context;
+
+/* `cuda_context` is a CUcontext, which must outlive the result. NULL takes the calling thread's current context or,
+ * without one, the primary context of device 0, which is the CUDA runtime's default. */
+PIXFUSE_API pixfuse_status pixfuse_context_create(void *cuda_context, pixfuse_context **context, pixfuse_error *error);
+/* Destroy its plans first. NULL is ignored. */
+PIXFUSE_API void pixfuse_context_destroy(pixfuse_context *context);
+
+/* One conversion, with its kernel loaded and its tables on the device. */
+typedef struct pixfuse_plan pixfuse_plan;
+
+PIXFUSE_API pixfuse_status pixfuse_plan_create(pixfuse_context *context, const pixfuse_config *config,
+                                               pixfuse_plan **plan, pixfuse_error *error);
+/* Gives a plan another configuration, in order on `stream`, which must be the only stream that it is running on.
+ * Kernels and device memory are reused where they fit. After a refused configuration the plan is as it was;
+ * after any other failure it refuses to run until an update succeeds. */
+PIXFUSE_API pixfuse_status pixfuse_plan_update(pixfuse_plan *plan, const pixfuse_config *config, void *stream,
+                                               pixfuse_error *error);
+/* Queues the conversion on `stream` (a CUstream or cudaStream_t; NULL is the default stream), with no allocation and
+ * no wait, so that a CUDA graph can capture it. A plan may run on several streams at once. */
+PIXFUSE_API pixfuse_status pixfuse_plan_run(const pixfuse_plan *plan, const pixfuse_planes *src,
+                                            const pixfuse_planes *dst, void *stream, pixfuse_error *error);
+/* One line for people: what the plan does, and with which kernel. Valid until the plan changes. */
+PIXFUSE_API const char *pixfuse_plan_describe(const pixfuse_plan *plan);
+/* NULL is ignored. */
+PIXFUSE_API void pixfuse_plan_destroy(pixfuse_plan *plan);
+
+/* Makes a plan and runs it. The context keeps the last 64 plans, so a repeated call costs one launch. */
+PIXFUSE_API pixfuse_status pixfuse_convert(pixfuse_context *context, const pixfuse_config *config,
+                                           const pixfuse_planes *src, const pixfuse_planes *dst, void *stream,
+                                           pixfuse_error *error);
+
+/* ---- Drawing a cursor (docs/cursor.md) ---- */
+
+/* The most pixels on either side of a cursor's shape. */
+#define PIXFUSE_CURSOR_MAX_SIZE 1024
+#define PIXFUSE_CURSOR_MAX_RINGS 6
+
+/* Colours are 8-bit sRGB, named in byte order. */
+typedef enum pixfuse_cursor_format PIXFUSE_INT {
+    PIXFUSE_CURSOR_BGRA_PREMUL, /* XFixes, Xcursor files, KMS planes */
+    PIXFUSE_CURSOR_RGBA_PREMUL, /* PipeWire, as a rule */
+    PIXFUSE_CURSOR_BGRA,        /* straight alpha */
+    PIXFUSE_CURSOR_RGBA,
+    PIXFUSE_CURSOR_MONO,        /* `height` rows of AND bits, then as many of XOR bits; the top bit is leftmost */
+    PIXFUSE_CURSOR_MASKED_BGRA, /* alpha 0 replaces the picture's colour, and any other XORs it */
+} pixfuse_cursor_format;
+
+/* A cursor's pixels, in host memory. */
+typedef struct pixfuse_cursor_shape {
+    pixfuse_cursor_format format;
+    int width, height;
+    const void *data;
+    ptrdiff_t pitch; /* bytes from one row to the next; 0 means tightly packed */
+    int reserved[4];
+} pixfuse_cursor_shape;
+
+typedef enum pixfuse_cursor_interp PIXFUSE_INT {
+    PIXFUSE_CURSOR_BILINEAR,
+    PIXFUSE_CURSOR_NEAREST,
+    PIXFUSE_CURSOR_BICUBIC,
+} pixfuse_cursor_interp;
+
+/* A disc or ring under the cursor, in the picture's pixels. It is not drawn if its radius or alpha is 0. */
+typedef struct pixfuse_cursor_ring {
+    double x, y;
+    float radius;  /* of the outer edge */
+    float width;   /* 0 fills the disc */
+    float rgba[4]; /* sRGB and straight alpha, 0 to 1 */
+} pixfuse_cursor_ring;
+
+/* Where and how to draw. Pixel (i, j) covers i to i + 1 and j to j + 1, in the picture and in the shape. */
+typedef struct pixfuse_cursor_state {
+    double x, y;         /* the hotspot in the picture; it may be fractional, or outside */
+    double hot_x, hot_y; /* the hotspot in the shape */
+    /* Scales, turns or flips: a step (u, v) in the shape is (t[0] u + t[1] v, t[2] u + t[3] v) in the picture.
+     * All 0 means unchanged. It may shrink or enlarge by up to 1024. */
+    double transform[4];
+    pixfuse_cursor_interp interp;
+    float transparency; /* of the shape: 0 is opaque, and 1 leaves only the rings */
+    float white;        /* on PQ and HLG, in nits, 1 to 10000; 0 means 203 */
+    int keep_colors;    /* the shape already has the picture's transfer and primaries */
+
+    int clip_x, clip_y, clip_w, clip_h;                  /* draw only here; a size of 0 reaches the edge */
+    pixfuse_cursor_ring rings[PIXFUSE_CURSOR_MAX_RINGS]; /* the first lies lowest */
+
+    int reserved[8];
+} pixfuse_cursor_state;
+
+/* Holds one shape, on the host and on the device. It serves one thread and one stream at a time. */
+typedef struct pixfuse_cursor pixfuse_cursor;
+
+/* The new cursor has no shape. Destroy it before its context. */
+PIXFUSE_API pixfuse_status pixfuse_cursor_create(pixfuse_context *context, pixfuse_cursor **cursor,
+                                                 pixfuse_error *error);
+/* Copies the pixels, so call it only when they change. After a failure the cursor keeps its old shape. */
+PIXFUSE_API pixfuse_status pixfuse_cursor_set_shape(pixfuse_cursor *cursor, const pixfuse_cursor_shape *shape,
+                                                    pixfuse_error *error);
+/* Checks the arguments of a draw, and sets `*touches` to 0 if it would leave the picture as it is. */
+PIXFUSE_API pixfuse_status pixfuse_cursor_touches(const pixfuse_cursor *cursor, const pixfuse_desc *desc,
+                                                  const pixfuse_cursor_state *state, int *touches,
+                                                  pixfuse_error *error);
+/* Queues one launch on `stream`. If `src` is NULL, it draws on `dst` in place. Otherwise `dst` becomes a copy of `src`
+ * with the cursor on it. The first draw after a change of shape, transfer, primaries or white also uploads the shape;
+ * the others neither allocate nor wait. Takes any integer format but Bayer, RGB210 and surfaces. */
+PIXFUSE_API pixfuse_status pixfuse_cursor_draw(pixfuse_cursor *cursor, const pixfuse_desc *desc,
+                                               const pixfuse_cursor_state *state, const pixfuse_planes *src,
+                                               const pixfuse_planes *dst, void *stream, pixfuse_error *error);
+/* NULL is ignored. */
+PIXFUSE_API void pixfuse_cursor_destroy(pixfuse_cursor *cursor);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
