@@ -80,6 +80,10 @@ void run(const Function &function, const unsigned (&grid)[3], unsigned threads, 
 {
     static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
     std::vector<std::byte> shared(shared_bytes);
+    // A kernel that reads past the params that it declares finds junk.
+    constexpr std::size_t most_param_bytes = 4096;
+    std::vector<std::byte> declared(most_param_bytes, std::byte{0xff});
+    std::copy_n(static_cast<const std::byte *>(params), function.param_bytes, declared.begin());
     Launch current;
     current.context = function.context;
     const Running running(current);
@@ -88,7 +92,7 @@ void run(const Function &function, const unsigned (&grid)[3], unsigned threads, 
             for (int x = 0; x < static_cast<int>(grid[0]); ++x) {
                 std::fill(shared.begin(), shared.end(), std::byte{0xff}); // NaN, which a weight of 0 does not hide
                 block = {function.constants, {x, y, z}, static_cast<int>(threads), shared};
-                function.kernel(params);
+                function.kernel(declared.data());
             }
 }
 

@@ -37,7 +37,8 @@ void check_header(const char *ptx)
     const char *version = after(ptx, "\n.version ");
     const char *target = after(ptx, "\n.target sm_");
     require(version && target, Code::invalid_ptx, "the image is not PTX");
-    require(!std::strstr(ptx, "SPEC_"), Code::invalid_ptx, "a SPEC_ placeholder is left in the PTX");
+    require(!std::strstr(ptx, "SPEC_") && !std::strstr(ptx, "WORD("), Code::invalid_ptx,
+            "a placeholder is left in the PTX");
     char *dot = nullptr;
     const long major = std::strtol(version, &dot, 10);
     const long isa = major * 10 + std::strtol(dot + 1, nullptr, 10);
@@ -71,6 +72,8 @@ CUmodule load(const char *ptx)
         auto function = std::make_shared<Function>();
         function->kernel = find_kernel(name);
         function->constants = constants;
+        if (const char *size = after(head.c_str(), "["))
+            function->param_bytes = std::strtoul(size, nullptr, 10);
         if (const char *bound = after(head.c_str(), ".maxntid "))
             function->max_threads = std::strtoul(bound, nullptr, 10);
         module->functions[name] = add<Handle>(function);

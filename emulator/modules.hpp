@@ -9,6 +9,7 @@ namespace pixfuse::emulator {
 struct Function : Object {
     Kernel kernel = nullptr;
     std::vector<int> constants;
+    std::size_t param_bytes = 0;
     unsigned max_threads = 1024;
     [[nodiscard]] const char *kind() const override { return "function"; }
 };

@@ -14,6 +14,12 @@ void replace_line(std::string &text, std::string_view start, std::string_view li
 
 void limit_registers(std::string &ptx, int most) { replace_line(ptx, ".maxntid ", ".maxnreg " + std::to_string(most)); }
 
+void limit_params(std::string &ptx, size_t bytes)
+{
+    const size_t at = ptx.find('[', ptx.find(".entry ")) + 1;
+    ptx.replace(at, ptx.find(']', at) - at, std::to_string(bytes));
+}
+
 std::string with_overlap(std::string_view ptx)
 {
     // The driver may move a read-only load ahead of the wait, so there are none.

@@ -25,6 +25,9 @@ std::string specialise(const ptx::Program &program, std::span<const int> constan
 // Makes the driver keep a thread within `most` registers.
 void limit_registers(std::string &ptx, int most);
 
+// Cuts the kernel's one parameter, a struct, short at `bytes`. The kernel must read nothing past that.
+void limit_params(std::string &ptx, size_t bytes);
+
 // The same kernel for an overlapping launch on sm_90 or later; see core/runtime/overlap.hpp.
 std::string with_overlap(std::string_view ptx);
 

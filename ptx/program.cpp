@@ -26,13 +26,7 @@ Text line_at(Text text, size_t at)
 }
 
 // Where the first SPEC_n or WORD(...) is.
-size_t find_placeholder(Text text)
-{
-    size_t at = text.find('S');
-    while (at != Text::npos && !text.substr(at).starts_with("SPEC_") && !text.substr(at).starts_with("WORD("))
-        at = text.find('S', at + 1);
-    return at;
-}
+size_t find_placeholder(Text text) { return std::min(text.find("SPEC_"), text.find("WORD(")); }
 
 void refuse_placeholders(Text text, const char *why)
 {

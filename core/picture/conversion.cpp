@@ -17,6 +17,12 @@ pixfuse_config checked(const pixfuse_config &given)
     return made_explicit(given);
 }
 
+bool has_crop(const pixfuse_job &job)
+{
+    return job.crop_x != 0 || job.crop_y != 0 || job.crop_w != 0 || job.crop_h != 0;
+}
+bool has_rect(const pixfuse_job &job) { return job.place_x || job.place_y || job.place_w || job.place_h; }
+
 template <class... Values>
 std::string printed(const char *format, Values... values)
 {
@@ -61,10 +67,10 @@ void Conversion::measure_window()
 void Conversion::set_window(const pixfuse_job &job)
 {
     pixfuse_config next = config;
-    if (job.crop_x != 0 || job.crop_y != 0 || job.crop_w != 0 || job.crop_h != 0)
+    if (has_crop(job))
         std::tie(next.crop_x, next.crop_y, next.crop_w, next.crop_h) =
             std::tie(job.crop_x, job.crop_y, job.crop_w, job.crop_h);
-    if (job.place_x || job.place_y || job.place_w || job.place_h)
+    if (has_rect(job))
         std::tie(next.place_x, next.place_y, next.place_w, next.place_h) =
             std::tie(job.place_x, job.place_y, job.place_w, job.place_h);
     check_geometry(next);
@@ -72,12 +78,16 @@ void Conversion::set_window(const pixfuse_job &job)
     measure_window();
 }
 
-bool Conversion::has_window_of(const Conversion &other) const
+bool Conversion::is_window_of(const pixfuse_job &job) const
 {
-    const auto window = [](const pixfuse_config &c) {
-        return std::tie(c.crop_x, c.crop_y, c.crop_w, c.crop_h, c.place_x, c.place_y, c.place_w, c.place_h);
+    const pixfuse_config &c = config;
+    const auto same = [](auto from, auto size, auto own_from, auto own_size, int limit) {
+        return from == own_from && (size != 0 ? size : limit - from) == own_size;
     };
-    return window(config) == window(other.config);
+    return (!has_crop(job) || (same(job.crop_x, job.crop_w, c.crop_x, c.crop_w, c.src.width) &&
+                               same(job.crop_y, job.crop_h, c.crop_y, c.crop_h, c.src.height))) &&
+           (!has_rect(job) || (same(job.place_x, job.place_w, c.place_x, c.place_w, c.dst.width) &&
+                               same(job.place_y, job.place_h, c.place_y, c.place_h, c.dst.height)));
 }
 
 unsigned Conversion::changes() const

@@ -41,7 +41,8 @@ struct Conversion {
     // A window is a crop and a destination rectangle. This takes those that the job gives, or refuses them. With
     // `crop_moves`, nothing but `keeps_size` and `has_border` depends on them.
     void set_window(const pixfuse_job &job);
-    bool has_window_of(const Conversion &other) const;
+    // Whether set_window() would change nothing.
+    bool is_window_of(const pixfuse_job &job) const;
 
     std::string describe() const;
 

@@ -8,7 +8,10 @@ namespace pixfuse {
 namespace {
 
 constexpr size_t remembered_families = 256;
-constexpr int most_tuned_kernels = 8; // in a family: enough for a ladder of renditions
+// A family's tuned kernels. The source's first size may have a ladder of outputs. A stream that switches between a few
+// sizes keeps its speed, and more sizes than that are taken to be endless.
+constexpr int most_tuned_for_first_size = 16;
+constexpr int most_tuned_for_other_sizes = 3;
 
 std::vector<int> family_constants(gpu::Constants k)
 {
@@ -34,8 +37,9 @@ void KernelChooser::choose(LaunchPlan &launch, const Conversion &conversion)
         if (families_.size() > remembered_families)
             families_.pop_back();
     }
-    if (family->crop_size == own.crop_size && family->tuned < most_tuned_kernels)
-        family->tuned++;
+    const int tuned = family->tuned + (conversion.config.aligned ? 1 : 2);
+    if (tuned <= (family->crop_size == own.crop_size ? most_tuned_for_first_size : most_tuned_for_other_sizes))
+        family->tuned = tuned;
     else
         launch.serve_any_size();
 }

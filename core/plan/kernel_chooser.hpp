@@ -16,8 +16,8 @@ class KernelChooser {
 public:
     explicit KernelChooser(Device &device) : device_(device) {}
 
-    // Leaves the plan tuned if that kernel is loaded, or if this context has so far seen one size of crop for these
-    // formats and stages, and few outputs from it. Otherwise makes it serve any size.
+    // Leaves the plan tuned if that kernel is loaded, or if this context has few tuned ones for these formats and
+    // stages. Otherwise makes it serve any size.
     void choose(LaunchPlan &launch, const Conversion &conversion);
 
 private:
@@ -25,7 +25,7 @@ private:
     struct Family {
         std::vector<int> constants;
         std::array<double, 2> crop_size; // the first that it met
-        int tuned;                       // kernels so far
+        int tuned;                       // kernels so far, counting those for unaligned planes
     };
 
     Device &device_;

@@ -1,8 +1,7 @@
 #include "core/plan/launch_plan.hpp"
 
 #include <bit>
-
-#include "core/plan/tuning.hpp"
+#include <cstddef>
 
 namespace pixfuse {
 
@@ -20,10 +19,16 @@ gpu::Constants LaunchPlan::constants_for(bool aligned) const
     return k;
 }
 
+size_t LaunchPlan::param_bytes() const
+{
+    return constants.device_weights ? sizeof params
+                                    : offsetof(gpu::Params, field) + constants.fields * sizeof(gpu::Field);
+}
+
 void LaunchPlan::serve_any_size()
 {
     any_size = true;
-    most_registers = module == "matrix" ? tuning::matrix_registers : 0;
+    most_registers = 0; // the limits are for loops that are unrolled
 }
 
 } // namespace pixfuse

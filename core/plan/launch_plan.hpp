@@ -38,6 +38,8 @@ struct LaunchPlan : Launch {
 
     // For planes that are all aligned to 16 bytes, or for any planes.
     gpu::Constants constants_for(bool aligned) const;
+    // How much of the params the kernel reads.
+    size_t param_bytes() const;
     void serve_any_size();
 };
 

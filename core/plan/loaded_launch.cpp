@@ -1,5 +1,6 @@
 #include "core/plan/loaded_launch.hpp"
 
+#include <cstring>
 #include <utility>
 
 #include "core/picture/geometry.hpp"
@@ -41,23 +42,26 @@ LoadedLaunch::LoadedLaunch(Device &device, LaunchPlan plan, bool only_aligned, T
 
 void LoadedLaunch::load() const
 {
+    if (loaded_)
+        return;
     const std::lock_guard lock(mutex_);
+    const auto kernel = [&](bool aligned) {
+        return device_.kernel(plan_.module, constants_of(plan_.constants_for(aligned)),
+                              {aligned ? plan_.most_registers : 0, plan_.param_bytes()});
+    };
     if (!for_aligned_)
-        for_aligned_ = device_.kernel(plan_.module, constants_of(plan_.constants_for(true)), plan_.most_registers);
+        for_aligned_ = kernel(true);
     if (!for_any_ && !only_aligned_)
-        for_any_ = device_.kernel(plan_.module, constants_of(plan_.constants_for(false)));
+        for_any_ = kernel(false);
+    loaded_ = true;
 }
 
-const Kernel &LoadedLaunch::kernel(bool aligned) const
+void LoadedLaunch::queue(const Launch &launch, const Conversion &conversion, const pixfuse_job &job, bool aligned,
+                         const gpu::u8 *tables, CUstream stream) const
 {
     load();
-    return aligned ? *for_aligned_ : *for_any_;
-}
-
-void LoadedLaunch::address(Launch &launch, const Conversion &conversion, const pixfuse_job &job,
-                           const gpu::u8 *tables) const
-{
-    gpu::Params &params = launch.params;
+    gpu::Params params;
+    std::memcpy(&params, &launch.params, plan_.param_bytes());
     params.tiling = launch.constants.tiling;
     params.tables = tables + tables_offset_;
     gpu::Light &light = params.light;
@@ -71,6 +75,8 @@ void LoadedLaunch::address(Launch &launch, const Conversion &conversion, const p
         params.field[f].src = picture_of(conversion.src, job.src, launch.window, fields, f);
         params.field[f].dst = picture_of(conversion.dst, job.dst, {0, 0, dst.width, dst.height}, fields, f);
     }
+    (aligned ? for_aligned_ : for_any_)
+        ->launch({launch.grid, unsigned(params.tiling.threads), unsigned(launch.shared_words) * 4}, &params, stream);
 }
 
 } // namespace pixfuse

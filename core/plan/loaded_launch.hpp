@@ -1,6 +1,7 @@
 // A launch plan on a device.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -16,12 +17,12 @@ public:
 
     const LaunchPlan &plan() const { return plan_; }
 
-    // Loads the kernels, unless they are loaded. kernel() does so too.
+    // Loads the kernels, unless they are loaded. queue() does so too.
     void load() const;
-    const Kernel &kernel(bool aligned) const;
-
-    // Completes a job's launch with its planes, and with where the uploaded tables lie.
-    void address(Launch &launch, const Conversion &conversion, const pixfuse_job &job, const gpu::u8 *tables) const;
+    // Launches a job. `launch` is plan(), or a copy that has been adapted to the job, and `tables` is where the caller
+    // has uploaded them.
+    void queue(const Launch &launch, const Conversion &conversion, const pixfuse_job &job, bool aligned,
+               const gpu::u8 *tables, CUstream stream) const;
 
 private:
     Device &device_;
@@ -29,6 +30,7 @@ private:
     bool only_aligned_;
     int tables_offset_;
     mutable std::mutex mutex_;
+    mutable std::atomic<bool> loaded_ = false;
     mutable std::shared_ptr<const Kernel> for_aligned_, for_any_;
 };
 

@@ -18,7 +18,7 @@ void set_sampling(Launch &launch, const Conversion &job, int sum)
     for (int f = 0; f < job.fields(); f++)
         for (int g = 0; g < groups_of(launch.constants); g++)
             for (const gpu::Direction direction : directions)
-                launch.params.field[f].group[g].sampling[direction] =
+                launch.params.sampling[f][g][direction] =
                     sampling_of(axis_of(job, g, direction, f, starts[direction]), sum);
 }
 

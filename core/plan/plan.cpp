@@ -130,7 +130,7 @@ void pixfuse_plan::pin_crop(CUstream stream)
         replace(setup_->config, true, stream);
 }
 
-const Kernel &pixfuse_plan::prepare(const pixfuse_job &job, Launch &launch) const
+bool pixfuse_plan::check_planes_of(const pixfuse_job &job) const
 {
     PIXFUSE_REQUIRE(usable_, "the plan's last update failed; update it again, or make a new plan");
     const Setup &setup = *setup_;
@@ -143,31 +143,32 @@ const Kernel &pixfuse_plan::prepare(const pixfuse_job &job, Launch &launch) cons
     PIXFUSE_REQUIRE(aligned || !setup.config.aligned,
                     "the plan was promised aligned planes, but a pointer or pitch is not a multiple of 16; "
                     "clear `aligned` in its configuration");
+    return aligned;
+}
 
-    Pipeline own = setup.pipeline;
+Pipeline pixfuse_plan::pipeline_for(const pixfuse_job &job) const
+{
+    Pipeline own = setup_->pipeline;
     own.set_window(job);
-    const LoadedLaunch *chosen = setup.fixed.get();
-    if (chosen && own.has_window_of(setup.pipeline)) {
-        launch = chosen->plan();
-    } else {
-        PIXFUSE_REQUIRE(setup.config.crop_moves,
-                        "the job's crop or place is not the plan's; set `crop_moves` in the plan's configuration");
-        chosen = &choose(setup.moving, own, launch);
-    }
-    chosen->address(launch, own, job, tables_.data());
-    return chosen->kernel(aligned);
+    PIXFUSE_REQUIRE(setup_->config.crop_moves || setup_->pipeline.is_window_of(job),
+                    "the job's crop or place is not the plan's; set `crop_moves` in the plan's configuration");
+    return own;
 }
 
 void pixfuse_plan::check(const pixfuse_job &job) const
 {
-    Launch launch;
-    prepare(job, launch);
+    check_planes_of(job);
+    pipeline_for(job);
 }
 
 void pixfuse_plan::submit(const pixfuse_job &job, CUstream stream) const
 {
+    const bool aligned = check_planes_of(job);
+    const LoadedLaunch *fixed = setup_->fixed.get();
+    if (fixed && setup_->pipeline.is_window_of(job))
+        return fixed->queue(fixed->plan(), setup_->pipeline, job, aligned, tables_.data(), stream);
+
+    const Pipeline own = pipeline_for(job);
     Launch launch;
-    const Kernel &kernel = prepare(job, launch);
-    kernel.launch({launch.grid, unsigned(launch.params.tiling.threads), unsigned(launch.shared_words) * 4},
-                  &launch.params, stream);
+    choose(setup_->moving, own, launch).queue(launch, own, job, aligned, tables_.data(), stream);
 }

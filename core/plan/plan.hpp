@@ -48,7 +48,9 @@ private:
 
     std::unique_ptr<Setup> set_up(const pixfuse_config &config, bool pinned, pixfuse::Tables &tables) const;
     void replace(const pixfuse_config &config, bool pinned, CUstream stream);
-    const pixfuse::Kernel &prepare(const pixfuse_job &job, pixfuse::Launch &launch) const;
+    // Gives whether they are aligned.
+    bool check_planes_of(const pixfuse_job &job) const;
+    pixfuse::Pipeline pipeline_for(const pixfuse_job &job) const;
     static void finish(Setup &setup);
 
     pixfuse::Device &device_;

@@ -104,6 +104,15 @@ bool is_needed(Stage stage, const Conversion &c)
     return false;
 }
 
+// Resampling does all of these, by where it takes its taps from.
+std::string geometry_of(const Conversion &c)
+{
+    const auto part = [](bool applies, const std::string &text) { return applies ? ", " + text : ""; };
+    return part(c.config.crop_moves || c.changes() & PIXFUSE_CHANGE_CROP, "crop") +
+           part(c.config.rotate, "rotate " + std::to_string(c.config.rotate)) + part(c.config.hflip, "hflip") +
+           part(c.config.vflip, "vflip") + part(c.config.interlaced, "by fields");
+}
+
 std::string describe(Stage stage, const Conversion &c)
 {
     const pixfuse_config &config = c.config;
@@ -120,7 +129,7 @@ std::string describe(Stage stage, const Conversion &c)
     case Stage::demosaic: return with("demosaic", config.debayer == PIXFUSE_DEBAYER_BILINEAR ? "bilinear" : "gradient");
     case Stage::upsample_chroma: return "upsample chroma";
     case Stage::premultiply: return "premultiply";
-    case Stage::resample: return with("resample", name_of(config.interp));
+    case Stage::resample: return with("resample", name_of(config.interp) + geometry_of(c));
     case Stage::unpremultiply: return "unpremultiply";
     case Stage::to_rgb: return with("YUV to RGB", coding(config.src));
     case Stage::from_constant_luminance: return "undo constant luminance";

@@ -41,8 +41,8 @@ constexpr int most_limited_steps = 8; // past this, too much would spill
 constexpr int plain_sum_taps = 64;
 // Past this, a strip's weights are mostly zeros, and its rows outgrow shared memory.
 constexpr int matrix_taps = 256;
-// A moving window has a tuned kernel up to this ratio. Bicubic then has 9 taps: the most with which two limbs keep the
-// promise at 8 bits. It covers 4096 to 1920.
-constexpr double mild_ratio = 2.25;
+// A moving window has a tuned kernel up to this ratio. Bicubic then has 8 taps: the most with which two limbs keep the
+// promise at 8 bits.
+constexpr double mild_ratio = 2;
 
 } // namespace pixfuse::tuning

@@ -23,16 +23,13 @@ std::vector<Taps> phases_of(const Filter &filter, int phases)
     return Axis{filter, double(margin), 1.0 / phases, phases, 0, phases - 1, 0, 2 * margin + 1}.taps();
 }
 
-// Covers the positions and widths that lie between those tried. Weights are smooth in both.
-constexpr double sampling_margin = 1.1;
-
 // An edge only merges weights, which cannot add to their negative part.
 double negative_part_at_any_phase(const Filter &filter)
 {
     double most = 0;
     for (const Taps &taps : phases_of(filter, 64))
         most = std::max(most, negative_part(taps));
-    return most * sampling_margin;
+    return most * 1.1; // for the positions in between
 }
 
 // Scales the weights so that the largest nearly fills its limbs. The sum is rounded down to m * 2^k with m below 32,
@@ -105,7 +102,7 @@ FilterBounds::FilterBounds(pixfuse_interp interp, double param)
 {
     double overshoot = 0; // of a weight or a merged one, beyond 1
     for (int sixteenths = 16; sixteenths <= 64; sixteenths += sixteenths < 32 ? 1 : 4)
-        for (const Taps &taps : phases_of({interp, param, sixteenths / 16.0}, 16)) {
+        for (const Taps &taps : phases_of({interp, param, sixteenths / 16.0}, 32)) {
             negative = std::max(negative, negative_part(taps));
             double before = 0;
             for (const double weight : taps.weights) {
@@ -113,19 +110,20 @@ FilterBounds::FilterBounds(pixfuse_interp interp, double param)
                 overshoot = std::max({overshoot, std::fabs(weight) - 1, before - 1, -before});
             }
         }
-    negative *= sampling_margin;
-    largest = 1 + overshoot * sampling_margin;
+    // The margins cover the positions and widths between those tried, for every `param`.
+    negative = negative * 1.02 + 0.004;
+    largest = 1 + overshoot * 1.1 + 0.004;
 }
 
 WeightScale device_scale(const FilterBounds &bounds, int limbs, int most_taps, int taps)
 {
     const int sum = choose_sum(bounds.largest, limbs);
-    const double gain = 1 + 2 * bounds.negative;
-    // The device rounds running totals. Each but the last is out by half a unit, and an error adds to one weight and
-    // takes from the next. The totals have rounded terms, and the filter's values and their scale are floats.
+    // The device rounds running totals. Each but the last is out by half a unit, which one weight gains and the next
+    // loses. Their scale is out by a 32nd of a unit in all, and their terms are rounded too.
+    // The filter's values are floats. What that costs was found by trial, for every filter and `param`.
     const auto error = [&](int count) {
-        constexpr double float_error = 3e-7;
-        return (count - 1) * 0.505 / sum + count / device_weight_total + float_error * gain;
+        const double float_error = 2e-7 + 1e-6 * bounds.negative * bounds.negative;
+        return ((count - 1) * 0.5 + (1 + bounds.negative) / 32) / sum + count / device_weight_total + float_error;
     };
     return {sum, bounds.negative + error(most_taps), error(taps)};
 }

@@ -7,7 +7,7 @@
 namespace pixfuse {
 
 // Before they are rounded, the device's weights are integers that sum to about this.
-constexpr double device_weight_total = 0x1p26;
+constexpr double device_weight_total = 0x1p28;
 
 gpu::Interpolation interpolation_of(pixfuse_interp interp);
 // The taps that the device gives each output.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "core/runtime/driver.hpp"
 
@@ -42,6 +43,7 @@ MemoryPool::Blocks MemoryPool::take(size_t bytes)
         const std::lock_guard lock(mutex_);
         const auto oldest = std::ranges::find(kept_, capacity, &Block::capacity);
         if (oldest != kept_.end() && device_.cu_->cuEventQuery(oldest->idle) == CUDA_SUCCESS) {
+            device_.cu_->cuEventDestroy(std::exchange(oldest->idle, nullptr));
             taken.splice(taken.end(), kept_, oldest);
             return taken;
         }
@@ -54,7 +56,7 @@ MemoryPool::Blocks MemoryPool::take(size_t bytes)
 void MemoryPool::keep(Blocks &blocks) noexcept
 {
     CUevent &idle = blocks.front().idle;
-    if (!record_context_event_ || (!idle && device_.cu_->cuEventCreate(&idle, CU_EVENT_DISABLE_TIMING)) ||
+    if (!record_context_event_ || device_.cu_->cuEventCreate(&idle, CU_EVENT_DISABLE_TIMING) ||
         record_context_event_(device_.context_, idle))
         return free(blocks);
     {

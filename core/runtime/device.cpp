@@ -92,7 +92,7 @@ bool Device::has_kernel(std::string_view name, const std::vector<int> &constants
 }
 
 std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::vector<int> &constants,
-                                             int most_registers)
+                                             const KernelLimits &limits)
 {
     const Module &module = find_module(name);
     const ptx::Program *program = nullptr;
@@ -103,7 +103,7 @@ std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::v
         program = &programs_.try_emplace(&module, module.ptx).first->second;
     }
     // Compiling takes a while, so other threads go on meanwhile.
-    auto loaded = std::make_shared<const Kernel>(*this, module, *program, constants, most_registers);
+    auto loaded = std::make_shared<const Kernel>(*this, module, *program, constants, limits);
     const std::lock_guard lock(mutex_);
     kernels_.push_front(loaded);
     if (kernels_.size() > cached_kernels)

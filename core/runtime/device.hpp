@@ -20,6 +20,12 @@ namespace pixfuse {
 class Kernel;
 class MemoryPool;
 
+// Each must follow from the kernel's constants, and 0 means no limit.
+struct KernelLimits {
+    int registers = 0;
+    std::size_t param_bytes = 0;
+};
+
 class Device {
 public:
     // Null takes the current context, or else retains the primary context of device 0.
@@ -31,10 +37,9 @@ public:
     // As major * 10 + minor. PIXFUSE_COMPUTE_CAPABILITY in the environment can lower it, to test older chips' kernels.
     int compute_capability() const { return compute_capability_; }
 
-    // Loads a specialised kernel, or finds it among the last ones asked for. A limit on registers, where it is not
-    // 0, must follow from the constants.
+    // Loads a specialised kernel, or finds it among the last ones asked for.
     std::shared_ptr<const Kernel> kernel(std::string_view name, const std::vector<int> &constants,
-                                         int most_registers = 0);
+                                         const KernelLimits &limits = {});
     bool has_kernel(std::string_view name, const std::vector<int> &constants);
 
 private:

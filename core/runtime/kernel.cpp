@@ -13,12 +13,14 @@ constexpr int unsupported_ptx_version = 222; // a CUresult that nv-codec-headers
 } // namespace
 
 Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants,
-               int most_registers)
+               const KernelLimits &limits)
     : device_(device), source_(module), constants_(std::move(constants))
 {
     std::string ptx = specialise(program, constants_);
-    if (most_registers)
-        limit_registers(ptx, most_registers);
+    if (limits.registers)
+        limit_registers(ptx, limits.registers);
+    if (limits.param_bytes)
+        limit_params(ptx, limits.param_bytes);
     if (device.launch_overlapping_)
         ptx = with_overlap(ptx);
     const Device::Current current(device);

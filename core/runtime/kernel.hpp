@@ -25,7 +25,7 @@ struct LaunchShape {
 class Kernel {
 public:
     Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants,
-           int most_registers);
+           const KernelLimits &limits);
     Kernel(const Kernel &) = delete;
     Kernel &operator=(const Kernel &) = delete;
     ~Kernel();

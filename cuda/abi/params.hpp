@@ -163,7 +163,6 @@ struct Light {
 // Each member is by Direction.
 struct FieldGroup {
     WeightTable table[2];
-    Sampling sampling[2];
     int start[2]; // matrix kernel: what the sums start from, which keeps samples between the passes positive
 };
 
@@ -189,9 +188,12 @@ struct Params {
     float output_code; // as a fraction of the largest
     float border[4];
     int rect_left, rect_right;
-    Field field[2];
     Substitutes substitutes[2]; // for colour and for alpha
     Tiling tiling;
+    // A launch takes longer the more params it has. So kernels that need no more are cut short after the first field,
+    // or after the second.
+    Field field[2];
+    Sampling sampling[2][group_count][2]; // by field, group and Direction
 };
 
 } // namespace pixfuse::gpu

@@ -63,7 +63,7 @@ struct Sampling {
     float width;         // of an area's box, but at most 1
     float inverse_width; // of the widening, or of `width` for an area
     float param, inverse_param;
-    float to_integer; // matrix kernel: scales the weights so that they sum to about 2^26 before they are rounded
+    float to_integer; // matrix kernel: scales the weights so that they sum to about 2^28 before they are rounded
     float sum;        // matrix kernel: what they must sum to afterwards
 };
 

@@ -27,14 +27,20 @@ DEVICE void write_record(const Constants &k, const Sampling &s, const Footprint 
     ROLLED
     for (int tap = 0; tap < s.taps; tap++)
         total += weight(tap);
-    const int scale = round_to_int(s.sum * 0x1p32F * reciprocal(float(total)));
+    // sum / total with 34 fraction bits. A float has too few, so a step of Newton's method mends the first estimate.
+    constexpr int scale_bits = 34;
+    const int sum = int(s.sum);
+    const float inverse = reciprocal(float(total));
+    int scale = round_to_int(s.sum * float(i64(1) << scale_bits) * inverse);
+    const i64 missing = (i64(sum) << scale_bits) - i64(total) * scale;
+    scale += round_to_int(float(int(missing >> 16)) * 0x1p16F * inverse);
 
     const int first_sample = footprint.first & -record_samples;
     int running = 0, stored = 0;
     ROLLED
     for (int tap = 0; tap < s.taps; tap++) {
         running += weight(tap);
-        const int rounded = tap == s.taps - 1 ? int(s.sum) : int((i64(running) * scale + (i64(1) << 31)) >> 32);
+        const int rounded = int((i64(running) * scale + (i64(1) << (scale_bits - 1))) >> scale_bits);
         const int j = footprint.from + tap;
         const u32 sample = clamp(j, s.low, s.high) - first_sample;
         const u32 byte = 4 * (word + record_header_words) + sample / record_samples * record_samples * k.limbs +

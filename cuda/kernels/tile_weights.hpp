@@ -46,7 +46,7 @@ public:
     // `i` counts from the tile's first output along the direction.
     DEVICE Taps(const Constants &k, const Params &p, int group, Direction direction, int i)
         : k_(k), table_(own_field(k, p).group[group].table[direction]),
-          sampling_(own_field(k, p).group[group].sampling[direction])
+          sampling_(p.sampling[field_index(k)][group][direction])
     {
         const int output = tile_outputs(k, group, direction).first + i;
         if (k.device_weights) {

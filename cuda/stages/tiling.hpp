@@ -35,10 +35,8 @@ DEVICE Constants with_tiling(Constants k, const Params &p)
     return k;
 }
 
-DEVICE const Field &own_field(const Constants &k, const Params &p)
-{
-    return p.field[k.fields == 2 ? block_index_z() : 0];
-}
+DEVICE int field_index(const Constants &k) { return k.fields == 2 ? block_index_z() : 0; }
+DEVICE const Field &own_field(const Constants &k, const Params &p) { return p.field[field_index(k)]; }
 
 DEVICE bool has_chroma_group(const Constants &k) { return k.group[1].slot[1] >= 0; }
 

@@ -98,7 +98,7 @@ DEVICE void each_record(const Constants &k, const Params &p, Body body)
                     word = tiling.records_word[axis % 2] + i * words;
                 }
             }
-            const Sampling sampling = own_field(k, p).group[own_axis / 2].sampling[own_axis % 2];
+            const Sampling sampling = p.sampling[field_index(k)][own_axis / 2][own_axis % 2];
             body(sampling, footprint_of(sampling, output), word, words);
         }
     });

@@ -44,7 +44,11 @@ static int decide(AVFilterContext *ctx, const Source *source, enum AVPixelFormat
         (ret = ff_convert_place(ctx, source, conversion)) < 0 ||
         (ret = ff_convert_resolve(ctx, source, conversion)) < 0)
         return ret;
-    conversion->keeps_samples = s->options.passthrough && pixfuse_config_is_identity(&conversion->config);
+
+    /* A crop that moves may be the whole picture. Its first frame is converted even so, which loads the kernels. */
+    pixfuse_config now = conversion->config;
+    now.crop_moves = now.crop_moves && !s->plan;
+    conversion->keeps_samples = s->options.passthrough && pixfuse_config_is_identity(&now);
     return 0;
 }
 

@@ -134,7 +134,8 @@ def crop_is_not_upset_by_rounding():
 def animated_crop_is_clamped():
     """It starts too large, and ends at less than nothing."""
     moving = run(Job([FULL] * 4, "scale_cuda=20:12:crop_w=60-20*n:crop_h=cw/a")).frames
-    fixed = [run(Job(FULL, f"scale_cuda=20:12:crop_w={w}:crop_h={h}")).picture for w, h in ((40, 24), (20, 12), (1, 1))]
+    sizes = (40, 24), (20, 12), (1, 1)
+    fixed = [run(Job(FULL, f"scale_cuda=20:12:crop_w={w}+0*n:crop_h={h}")).picture for w, h in sizes]
     same(moving, [fixed[0], *fixed])
 
 

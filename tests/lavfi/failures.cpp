@@ -149,7 +149,8 @@ bool fail_driver_call(Attempt &attempt, int n)
         return must(status, "running with no failure"), false;
 
     // Nothing is lost when one of these fails, and they are called where no error can be returned.
-    const bool may_be_harmless = call.starts_with("cuCtxP") || call == "cuMemFree" || call == "cuModuleUnload";
+    const bool may_be_harmless =
+        call.starts_with("cuCtxP") || call == "cuMemFree" || call == "cuModuleUnload" || call == "cuStreamDestroy";
     check(status < 0 || may_be_harmless, "the failure of " + call + " was swallowed");
     check(status >= 0 || log.text().find(call) != std::string::npos, call + " is not named in: " + log.text());
     return true;

@@ -72,6 +72,7 @@ Sample scaling_sample(const std::string &variant, const pixfuse_config &config, 
             constants_of(launch.constants_for(aligned)),
             capability,
             aligned ? launch.most_registers : 0,
+            launch.param_bytes(),
             memory_of(params, launch.tables.bytes())};
 }
 
@@ -82,7 +83,7 @@ Sample cursor_sample(const char *name, const gpu::CursorConstants &constants)
     params.width = params.height = 64;
     params.tiles = params.clip = params.sprite.box = {0, 0, gpu::cursor_tile_side, gpu::cursor_tile_side};
     params.tile_columns = params.tile_count = params.ring_count = 1;
-    return {"cursor", name, constants_of(constants), 90, 0, memory_of(params)};
+    return {"cursor", name, constants_of(constants), 90, 0, sizeof params, memory_of(params)};
 }
 
 } // namespace

@@ -12,6 +12,7 @@ struct Sample {
     std::vector<int> constants;
     int capability = 90;
     int most_registers = 0;
+    std::size_t param_bytes;
     // The kernel's parameters and then its tables, with addresses that count from the first byte.
     std::vector<std::byte> memory;
 };

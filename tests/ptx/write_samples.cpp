@@ -12,6 +12,7 @@ int main() // NOLINT(bugprone-exception-escape): a refused sample should end the
         std::string text = specialise(ptx::Program(find_module(sample.module).ptx), sample.constants);
         if (sample.most_registers)
             limit_registers(text, sample.most_registers);
+        limit_params(text, sample.param_bytes);
         std::ofstream file(sample.module + "-" + sample.name + "-sm" + std::to_string(sample.capability) + ".ptx");
         file.exceptions(std::ios::failbit | std::ios::badbit);
         file << (sample.capability >= 90 ? with_overlap(text) : text);

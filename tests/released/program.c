@@ -28,7 +28,6 @@ static void give_up(const char *condition, int line)
 static long pixel_at(const pixfuse_planes *planes, int x, int y)
 {
     unsigned char rgb[3];
-    EXPECT(!cu->cuCtxSynchronize());
     EXPECT(!cu->cuMemcpyDtoH(rgb, (CUdeviceptr)planes->data[0] + (y * OUT + x) * 3, sizeof rgb));
     return (long)rgb[0] << 16 | rgb[1] << 8 | rgb[2];
 }

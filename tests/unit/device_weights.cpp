@@ -70,7 +70,7 @@ TEST(device_weights, the_widest_parameters)
 TEST(device_weights, stripes_at_the_limit_of_each_class)
 {
     for (const Pair pair : {Pair{"gray", "gray"}, {"gray16", "gray16"}})
-        for (const double ratio : {0.3, 1.0, 2.25, 2.26, 9.0, 31.0}) {
+        for (const double ratio : {0.3, 1.0, 2.0, 2.01, 9.0, 31.0}) {
             Config config = make(pair, int(40 * ratio) + 4, int(12 * ratio) + 4, 40, 12);
             config.crop_moves = config.aligned = 1;
             set_crop(config, 1.37, 0.5, 40 * ratio, 12 * ratio);
@@ -165,7 +165,7 @@ TEST(device_weights, give_the_same_bytes_everywhere)
             const double top = src.layout.is_float() ? 1 : src.layout.max_code();
             src.paint([&](int, int, int) { return random.between(0, 255) * top / 255; });
             const Plan plan(context(), config);
-            for (const double width : {11.3, 70.0, 93.7, 157.5, 399.0}) {
+            for (const double width : {11.3, 70.0, 93.7, 139.5, 399.0}) {
                 set_crop(config, 0.7, 0.3, width, width / 2);
                 const pixfuse_job job = job_of(config, src, dst);
                 plan.submit(&job, 1);
@@ -173,7 +173,7 @@ TEST(device_weights, give_the_same_bytes_everywhere)
                 add_to_hash(hash, dst);
             }
         }
-    CHECK_EQ(std::to_string(hash), std::string("13035732643523416755"));
+    CHECK_EQ(std::to_string(hash), std::string("9906535984335758603"));
 }
 
 TEST(sanitizer, moving_crop)

@@ -11,17 +11,18 @@ using Sweep = int (*)(const Use &, const std::function<void()> &);
 
 Configs every_kernel()
 {
-    Config moving = make({"nv12", "nv12"}, 32, 16, 16, 8);
-    moving.crop_moves = 1;
     return {make({"nv12", "bgra"}, 16, 8), make({"nv12", "nv12"}, 32, 16, 16, 8),
-            tone_mapped(make({"p010", "nv12"}, 32, 16, 20, 10)), make({"gbrpf32", "nv12"}, 2000, 6, 2, 2), moving};
+            tone_mapped(make({"p010", "nv12"}, 32, 16, 20, 10)), make({"gbrpf32", "nv12"}, 2000, 6, 2, 2)};
 }
 
 // `work` has a new context. The output is spoilt after each check, so that only a new launch can pass the next.
 void sweep_with(Sweep sweep, const std::function<pixfuse_status(pixfuse_context *, const Config &, const Picture &,
                                                                 const Picture &, pixfuse_error &)> &work)
 {
-    for (const Config &config : every_kernel()) {
+    Configs configs = every_kernel();
+    if (sweep == fail_each_driver_call) // it has too many allocations to fail each
+        configs.emplace_back(Config(configs[1])).crop_moves = 1;
+    for (const Config &config : configs) {
         const Picture src(config.src);
         Picture dst(config.dst);
         const Use use = [&](pixfuse_error &error) {

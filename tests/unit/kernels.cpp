@@ -84,13 +84,25 @@ TEST(kernels, scaled_integer_planes_take_matrix)
         check_equal(chosen(config).substr(0, 6), std::string("matrix"), show(config));
 }
 
+TEST(kernels, the_usual_zooms_take_matrix)
+{
+    const Config hdr = hdr_to_sdr(make({"p010", "nv12"}, 3840, 2160, 1920, 1080), PIXFUSE_TONEMAP_BT2390, 1000);
+    Config small_hdr = hdr;
+    small_hdr.dst.width = 1280, small_hdr.dst.height = 720;
+    for (Config config : {make({"nv12", "nv12"}, 3840, 2160, 1920, 1080), make({"bgr0", "nv12"}, 3840, 2160, 320, 180),
+                          make({"nv12", "gbrpf32"}, 1920, 1080, 640, 360), hdr, small_hdr}) {
+        config.crop_moves = config.aligned = 1;
+        check_equal(chosen(config).substr(0, 6), std::string("matrix"), show(config));
+    }
+}
+
 TEST(kernels, floats_take_tile_at_any_ratio)
 {
     for (const int width : {1280, 480, 16})
         CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 3840, 2160, width, width / 2)), std::string("tile"));
 }
 
-// A context's first size gets a tuned kernel, and its later ones the kernel for any size.
+// Without `aligned`, a context's first size gets tuned kernels, and its later ones those for any size.
 TEST(kernels, any_size_gives_the_bytes_of_a_tuned_kernel)
 {
     Configs configs;
@@ -99,7 +111,6 @@ TEST(kernels, any_size_gives_the_bytes_of_a_tuned_kernel)
             configs.push_back(with_interp(make(pair, 300, 90, width, width / 4), interps[rng().between(0, 5)]));
     for (Config config : affordable(configs, 6)) {
         config.rotate = rng().pick({0, 0, 90});
-        config.aligned = 1;
         const Picture src(config.src);
         Picture tuned(config.dst), any_size(config.dst);
         const pixfuse::Context fresh, used;

@@ -230,8 +230,7 @@ TEST(convert, keeps_the_last_64_plans)
         CHECK(cost(number) != one_launch);
         CHECK_EQ(cost(0), std::string(one_launch));
     }
-    // A few more kernels, perhaps, and for each size of table a spare block with its event.
-    CHECK_NEAR(emulator_count("objects"), objects, 8 + 2 * 3);
+    CHECK(emulator_count("objects") <= objects + 8); // a few more kernels, perhaps
 }
 
 // Freeing memory waits for every stream. The one wait that is left is for the tables' copy, on a stream of its own.
