@@ -8,7 +8,7 @@ passed=0 failed=0 skipped=0 failures=()
 all_suites() { sed -n "s/.*suite: '\([a-z]*\)'.*/\1/p" "$root"/{tests,tests/*,bench,examples}/meson.build | sort -u; }
 usual_suites() { all_suites | grep -vx quick; }
 
-check_suite() { [[ $(all_suites | grep -Fx -- "$1") ]] || die "there is no suite '$1'; the suites are: $(all_suites | xargs)"; }
+check_suite() { grep -qFx -- "$1" <<<"$(all_suites)" || die "there is no suite '$1'; the suites are: $(all_suites | xargs)"; }
 
 # meson_test SUITE [ARGUMENT...]: builds what the suite needs in $PIXFUSE_BUILD, and runs it on $PIXFUSE_DEVICE.
 # Arguments go to the test that has the suite's name, and then the suite's other tests do not run.

@@ -70,9 +70,23 @@ for layout, size in (("nv12", "1920:1080"), ("yuv420p", "511:151")):
         ("bwdif_cuda", SAME),
         ("thumbnail_cuda=3", SAME),
         ("transpose_cuda=clock", SAME),
-        ("pad_cuda=iw:ih", SAME),
     ):
         fate.add(f"neighbours.{chain.partition('=')[0]}_{layout}", keeps_a_flat_picture, chain, layout, size, *rest)
+
+
+def padded(format, width, height):
+    fate.need_gpu()
+    fate.need_filters("pad_cuda")
+    source = Picture.flat(format, 64, 32, **SAME)
+    got = run(Job(source, f"scale_cuda={width}:{height},pad_cuda=iw+16:ih+8:16:8", before=FILM)).picture
+    for channel, black, step in (("Y", 16, 1), ("U", 128, 2), ("V", 128, 2)):
+        columns, rows = -(-width // step), -(-height // step)
+        above = [[black] * (16 // step + columns)] * (8 // step)
+        assert got.rows(channel) == above + [[black] * (16 // step) + [SAME[channel]] * columns] * rows, channel
+
+
+fate.add("neighbours.pad_cuda_nv12", padded, "nv12", 1920, 1080)
+fate.add("neighbours.pad_cuda_yuv420p", padded, "yuv420p", 511, 151)
 
 
 def film_keeps_its_tags(logo_filters, logo_first):

@@ -20,7 +20,9 @@ void sweep_with(Sweep sweep, const std::function<pixfuse_status(pixfuse_context 
                                                                 const Picture &, pixfuse_error &)> &work)
 {
     Configs configs = every_kernel();
-    if (sweep == fail_each_driver_call) // it has too many allocations to fail each
+    if (is_quick())
+        configs.resize(1);
+    else if (sweep == fail_each_driver_call) // it has too many allocations to fail each
         configs.emplace_back(Config(configs[1])).crop_moves = 1;
     for (const Config &config : configs) {
         const Picture src(config.src);
