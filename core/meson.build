@@ -24,6 +24,7 @@ core_sources = files(
   'plan/matrix_kernel.cpp',
   'plan/matrix_moving.cpp',
   'plan/matrix_precision.cpp',
+  'plan/matrix_staging.cpp',
   'plan/matrix_tables.cpp',
   'plan/matrix_tiling.cpp',
   'plan/moving.cpp',
@@ -31,6 +32,8 @@ core_sources = files(
   'plan/planner.cpp',
   'plan/stages.cpp',
   'plan/tile_kernel.cpp',
+  'plan/tile_tables.cpp',
+  'plan/tile_tiling.cpp',
   'plan/tiling.cpp',
   'resample/fixed_point.cpp',
   'resample/sampling.cpp',
@@ -39,4 +42,5 @@ core_sources = files(
   'runtime/device.cpp',
   'runtime/error.cpp',
   'runtime/kernel.cpp',
+  'runtime/scratch.cpp',
 )

@@ -51,6 +51,7 @@ int attribute(int which, CUdevice device)
     case 1: return 1024;      // threads per block
     case 8: return 48 * 1024; // shared memory per block
     case 10: return 32;       // warp size
+    case 115: return 1;       // memory pools
     case CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT: return 512;
     case CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT: return 32;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 4;

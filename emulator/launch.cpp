@@ -135,7 +135,7 @@ DRIVER_API cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, u
         require(grid_x - 1 < INT_MAX && grid_y - 1 < 65535 && grid_z - 1 < 65535, Code::invalid_value,
                 "the grid is empty or too large");
         require(block_x - 1 < function->max_threads, Code::invalid_value, "the block is empty or too large");
-        require(shared_bytes <= 48 * 1024, Code::invalid_value, "more than 48 KiB of shared memory");
+        require(shared_bytes <= function->max_shared_bytes, Code::invalid_value, "too much shared memory");
         require(block_y == 1 && block_z == 1, Code::not_supported, "only one-dimensional blocks are emulated");
         require(params && *params && !extra, Code::invalid_value, "a kernel takes one parameter struct");
         state().counts["stream"] = std::bit_cast<long long>(stream);

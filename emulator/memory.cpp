@@ -35,6 +35,19 @@ CUdeviceptr allocate(std::size_t size)
     return address;
 }
 
+void free_allocation(CUdeviceptr address)
+{
+    const auto at = state().allocations.find(address);
+    require(at != state().allocations.end(), Code::invalid_value, "no allocation starts there");
+    require_current_to_release(at->second->context);
+    state().allocations.erase(at);
+}
+
+// It keeps nothing: each allocation is a new one, so that a kernel finds junk in it.
+struct Pool : Object {
+    [[nodiscard]] const char *kind() const override { return "memory pool"; }
+};
+
 CUarray create_array(const CUDA_ARRAY3D_DESCRIPTOR &shape)
 {
     constexpr unsigned surface_load_store = 2;
@@ -87,13 +100,42 @@ DRIVER_API cuMemAllocPitch_v2(CUdeviceptr *address, std::size_t *pitch, std::siz
 DRIVER_API cuMemFree_v2(CUdeviceptr address)
 {
     return call(__func__, releases | waits, [&] {
-        if (address == 0)
-            return;
-        const auto at = state().allocations.find(address);
-        require(at != state().allocations.end(), Code::invalid_value, "no allocation starts there");
-        require_current_to_release(at->second->context);
-        state().allocations.erase(at);
+        if (address != 0)
+            free_allocation(address);
     });
+}
+
+DRIVER_API cuMemPoolCreate(Handle *pool, const int *properties)
+{
+    return call(__func__, allocates, [&] {
+        require(out(properties) == 1 && properties[2] == 1 && properties[3] == current_context().device,
+                Code::invalid_value, "a pool must be pinned memory of the current device");
+        out(pool) = add<Handle>(std::make_shared<Pool>());
+    });
+}
+
+DRIVER_API cuMemPoolDestroy(Handle pool)
+{
+    return call(__func__, releases, [&] { release<Pool>(pool); });
+}
+
+DRIVER_API cuMemPoolSetAttribute(Handle pool, int /*attribute*/, void * /*value*/)
+{
+    return call(__func__, plain, [&] { find_here<Pool>(pool); });
+}
+
+DRIVER_API cuMemAllocFromPoolAsync(CUdeviceptr *address, std::size_t size, Handle pool, CUstream stream)
+{
+    return call(__func__, plain, [&] {
+        find_here<Pool>(pool);
+        require_stream(stream);
+        out(address) = allocate(size);
+    });
+}
+
+DRIVER_API cuMemFreeAsync(CUdeviceptr address, CUstream /*stream*/)
+{
+    return call(__func__, releases, [&] { free_allocation(address); });
 }
 
 DRIVER_API cuMemGetInfo_v2(std::size_t *available, std::size_t *total)

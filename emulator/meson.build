@@ -9,6 +9,7 @@ emulator = shared_library(
   'kernels_convert.cpp',
   'kernels_cursor.cpp',
   'kernels_matrix.cpp',
+  'kernels_staged.cpp',
   'kernels_tile.cpp',
   'launch.cpp',
   'memory.cpp',

@@ -110,3 +110,21 @@ DRIVER_API cuModuleGetFunction(CUfunction *function, CUmodule handle, const char
         out(function) = std::bit_cast<CUfunction>(at->second);
     });
 }
+
+// The limits are those of the CUDA C++ Programming Guide's table of compute capabilities.
+DRIVER_API cuFuncSetAttribute(CUfunction function, int attribute, int value)
+{
+    return call(__func__, plain, [&] {
+        constexpr int max_dynamic_shared_size_bytes = 8;
+        const int chip = state().settings.capability;
+        const int kibibytes = chip < 70    ? 48
+                              : chip < 75  ? 96
+                              : chip < 80  ? 64
+                              : chip == 80 ? 163
+                              : chip == 90 ? 227
+                                           : 99;
+        require(attribute == max_dynamic_shared_size_bytes, Code::not_supported, "that attribute is not emulated");
+        require(value >= 0 && value <= kibibytes * 1024, Code::invalid_value, "the chip has less shared memory");
+        find_here<Function>(function)->max_shared_bytes = value;
+    });
+}

@@ -213,6 +213,7 @@ inline float floor(float a) { return std::floor(a); }
 inline int round_to_int(float a) { return int(std::lrint(a)); }
 inline float sqrt(float a) { return std::sqrt(a); }
 inline float fma(float a, float b, float c) { return std::fma(a, b, c); }
+inline float fma_unless_zero(float a, float b, float c) { return a == 0 ? c : std::fma(a, b, c); }
 inline float reciprocal(float x) { return 1 / x; }
 inline int min(int a, int b) { return std::min(a, b); }
 inline int max(int a, int b) { return std::max(a, b); }

@@ -406,7 +406,8 @@ PIXFUSE_API pixfuse_status pixfuse_plan_update(pixfuse_plan *plan, const pixfuse
 PIXFUSE_API pixfuse_status pixfuse_plan_pin_crop(pixfuse_plan *plan, void *stream, pixfuse_error *error);
 /* Queues `count` jobs in order on `stream` (a CUstream or cudaStream_t; NULL is the default stream), with no allocation
  * and no wait, so that a CUDA graph can capture them. If any job is refused, none is queued. A plan may run on several
- * streams at once. A job that shrinks more than the whole source would into the plan's place may load a kernel. */
+ * streams at once. A job that shrinks more than the whole source would into the plan's place may load a kernel.
+ * A very large reduction takes two launches, and borrows scratch memory between them in stream order. */
 PIXFUSE_API pixfuse_status pixfuse_plan_submit(const pixfuse_plan *plan, const pixfuse_job *jobs, size_t count,
                                                void *stream, pixfuse_error *error);
 /* Submits one job, with the plan's own crop and place. */

@@ -7,6 +7,9 @@ modules = [
   {'name': 'matrix', 'source': 'matrix.cu', 'sm': 80, 'macros': []},
   {'name': 'matrix_sm75', 'source': 'matrix.cu', 'sm': 75, 'macros': []},
   {'name': 'matrix_dp4a', 'source': 'matrix.cu', 'sm': 61, 'macros': ['-DTENSOR_CORES=0']},
+  {'name': 'staged', 'source': 'staged.cu', 'sm': 80, 'macros': []},
+  {'name': 'staged_sm75', 'source': 'staged.cu', 'sm': 75, 'macros': []},
+  {'name': 'staged_dp4a', 'source': 'staged.cu', 'sm': 61, 'macros': ['-DTENSOR_CORES=0']},
 ]
 
 # The first PTX version with all that a module uses on that chip.
@@ -19,6 +22,7 @@ foreach module : modules
   if use_nvcc
     # CUDA 13 starts at sm_75.
     flags = ['-ptx', '-arch=compute_@0@'.format(module['sm'] < 75 ? 75 : module['sm']), '-fmad=false', '--jump-table-density=101']
+    flags += '--expt-relaxed-constexpr' # for the functions that cuda/abi shares with the host
   else
     flags = [
       '-x', 'cuda', '-S', '--cuda-device-only', '-nocudainc', '-nocudalib', '--cuda-path=/nonexistent',

@@ -1,5 +1,6 @@
 #include "core/picture/conversion.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>
@@ -56,6 +57,12 @@ Conversion::Conversion(const pixfuse_config &given)
     linearises = c.linear_light && resampled;
     premultiplies = src.has_alpha() && dst.has_alpha() && !c.premultiplied && resampled;
     mixes = c.src.matrix != c.dst.matrix || changes_light || reads_pixels() || c.depth;
+}
+
+bool Conversion::has_bayer_levels() const
+{
+    return src.model == Model::bayer && (config.bayer_bits != src.depth() || config.black_level != 0 ||
+                                         std::ranges::any_of(config.wb_gains, [](float gain) { return gain != 1; }));
 }
 
 void Conversion::measure_window()

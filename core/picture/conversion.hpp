@@ -29,6 +29,8 @@ struct Conversion {
     bool reads(int channel) const;
     // Whether the resampler takes whole RGB pixels that the reader has made, not the source's own samples.
     bool reads_pixels() const { return src.model == Model::bayer || linearises; }
+    // Whether Bayer sites are scaled before the demosaic.
+    bool has_bayer_levels() const;
     // Whether output pixels are source pixels in the same order, from a crop on whole chroma and Bayer blocks.
     bool is_pointwise() const;
     // Whether float output holds the source's floats as they are.

@@ -47,6 +47,14 @@ gpu::Mixing mixing_from_rgb(const Format &dst)
     return dst.is_rgb() ? gpu::per_channel : dst.sub_x ? gpu::differences : gpu::full_matrix;
 }
 
+gpu::Mixing mixing_to_rgb(const Pipeline &pipeline)
+{
+    const pixfuse_matrix matrix = pipeline.config.src.matrix;
+    const bool is_ycbcr =
+        pipeline.src.model == Model::yuv && matrix != PIXFUSE_MATRIX_YCGCO && matrix != PIXFUSE_MATRIX_BT2020_CL;
+    return pipeline.src.is_rgb() ? gpu::per_channel : is_ycbcr ? gpu::sparse_matrix : gpu::full_matrix;
+}
+
 gpu::Mixing mixing_of(const Pipeline &pipeline)
 {
     if (pipeline.has(Stage::pack_depth))
@@ -59,10 +67,7 @@ gpu::Mixing mixing_of(const Pipeline &pipeline)
         return gpu::per_channel;
     if (pipeline.src.is_rgb())
         return pipeline.has_curves() ? gpu::per_channel : mixing_from_rgb(pipeline.dst);
-    const pixfuse_matrix matrix = pipeline.config.src.matrix;
-    const bool is_ycbcr =
-        pipeline.src.model == Model::yuv && matrix != PIXFUSE_MATRIX_YCGCO && matrix != PIXFUSE_MATRIX_BT2020_CL;
-    return is_ycbcr && (pipeline.has_curves() || pipeline.dst.is_rgb()) ? gpu::sparse_matrix : gpu::full_matrix;
+    return pipeline.has_curves() || pipeline.dst.is_rgb() ? mixing_to_rgb(pipeline) : gpu::full_matrix;
 }
 
 gpu::Transform transform_of(const Affine &affine, double alpha_gain)
@@ -145,6 +150,7 @@ void plan_colour(LaunchPlan &launch, const Pipeline &pipeline, const std::array<
         k.inputs |= (pipeline.reads(channel) || (channel < 3 && pipeline.reads_pixels())) << channel;
     k.premultiply = pipeline.has(Stage::premultiply);
     k.linearise = pipeline.linearises;
+    k.first_mixing = k.linearise ? mixing_to_rgb(pipeline) : gpu::no_arithmetic;
     k.mixing = mixing_of(pipeline);
 
     // Stages that come before resampling take their share of the linear part with them.

@@ -17,8 +17,9 @@ std::vector<int> family_constants(gpu::Constants k)
 {
     k.tiling = {};
     k.limbs = 0;
-    for (gpu::Group &group : k.group)
-        group.compensated = 0;
+    k.summing = {};
+    k.lines = 0;
+    std::ranges::fill(k.staging, gpu::Staging{});
     return constants_of(k);
 }
 
@@ -37,7 +38,7 @@ void KernelChooser::choose(LaunchPlan &launch, const Conversion &conversion)
         if (families_.size() > remembered_families)
             families_.pop_back();
     }
-    const int tuned = family->tuned + (conversion.config.aligned ? 1 : 2);
+    const int tuned = family->tuned + (conversion.config.aligned ? 1 : 2) * (launch.has_two_launches() ? 2 : 1);
     if (tuned <= (family->crop_size == own.crop_size ? most_tuned_for_first_size : most_tuned_for_other_sizes))
         family->tuned = tuned;
     else

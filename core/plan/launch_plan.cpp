@@ -4,6 +4,17 @@
 #include <cstddef>
 
 namespace pixfuse {
+namespace {
+
+template <class Numbers>
+void leave_open(Numbers &numbers)
+{
+    std::array<int, sizeof(Numbers) / sizeof(int)> open{};
+    open.fill(gpu::from_params);
+    numbers = std::bit_cast<Numbers>(open);
+}
+
+} // namespace
 
 gpu::Constants LaunchPlan::constants_for(bool aligned) const
 {
@@ -12,23 +23,26 @@ gpu::Constants LaunchPlan::constants_for(bool aligned) const
     for (gpu::Group &group : k.group)
         group.layout.aligned = aligned && window_is_aligned;
     if (any_size) {
-        std::array<int, sizeof(gpu::Tiling) / sizeof(int)> open{};
-        open.fill(gpu::from_params);
-        k.tiling = std::bit_cast<gpu::Tiling>(open);
+        leave_open(k.tiling);
+        for (gpu::Staging &staging : k.staging)
+            leave_open(staging);
     }
     return k;
 }
 
 size_t LaunchPlan::param_bytes() const
 {
-    return constants.device_weights ? sizeof params
+    if (module == "tile" || module.starts_with("staged"))
+        return sizeof params;
+    return constants.device_weights ? offsetof(gpu::Params, staging)
                                     : offsetof(gpu::Params, field) + constants.fields * sizeof(gpu::Field);
 }
 
 void LaunchPlan::serve_any_size()
 {
     any_size = true;
-    most_registers = 0; // the limits are for loops that are unrolled
+    if (module != "tile")
+        most_registers = 0; // the other kernels' limits are for loops that are unrolled
 }
 
 } // namespace pixfuse

@@ -11,9 +11,14 @@
 
 namespace pixfuse {
 
+constexpr int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
+constexpr int round_up(int value, int unit) { return divide_up(value, unit) * unit; }
+
 // The part of the source that a kernel sees as the whole picture.
 struct Window {
     int x, y, width, height;
+
+    int start(gpu::Direction direction) const { return direction == gpu::horizontal ? x : y; }
 };
 
 // The numbers of one launch, apart from addresses. Each job starts from a copy.
@@ -23,6 +28,13 @@ struct Launch {
     Window window{};
     std::array<unsigned, 3> grid{};
     int shared_words = 0;
+    int most_shared_bytes = gpu::plain_shared_bytes; // that the planner may use
+    // For gpu::from_scratch: the launch that comes before this one, with the same constants and params.
+    struct {
+        unsigned blocks = 0;
+        int shared_words = 0;
+        size_t scratch_bytes = 0;
+    } scatter;
 };
 
 struct LaunchPlan : Launch {
@@ -31,6 +43,7 @@ struct LaunchPlan : Launch {
     Tables tables;
     bool window_is_aligned = true;
     int most_registers = 0; // for aligned planes; 0 leaves it to the driver
+    int shared_limit = 0;   // what the kernel is loaded with, in bytes; likewise
     // The kernel takes its tiling from the params. It is slower, gives the same bytes, and serves every size.
     bool any_size = false;
     // With weights from the device: makes a copy of the launch suit a job's window. False if this kernel cannot.
@@ -41,12 +54,13 @@ struct LaunchPlan : Launch {
     // How much of the params the kernel reads.
     size_t param_bytes() const;
     void serve_any_size();
+    bool has_two_launches() const { return constants.summing == gpu::from_scratch; }
 };
 
 // ---- planner.cpp. The choices and the output's bytes are the same for every chip; only the module differs ----
 
 // For the configuration's own window, with weights from the host.
-LaunchPlan plan_fixed(const Pipeline &pipeline, int compute_capability);
+LaunchPlan plan_fixed(const Pipeline &pipeline, int compute_capability, bool has_scratch = true);
 // For windows that come with the jobs, fastest first. A job takes the first that adapts to it, and the last always
 // does.
 std::vector<LaunchPlan> plan_moving(const Pipeline &pipeline, int compute_capability);
@@ -54,10 +68,12 @@ std::vector<LaunchPlan> plan_moving(const Pipeline &pipeline, int compute_capabi
 // ---- convert_kernel.cpp, tile_kernel.cpp, matrix_kernel.cpp and matrix_moving.cpp ----
 
 LaunchPlan plan_convert(const Pipeline &pipeline);
-LaunchPlan plan_tile(const Pipeline &pipeline);
+// `shared_bytes` is the most that the chip gives a block. It changes the tile, but never the bytes or the kernel.
+LaunchPlan plan_tile(const Pipeline &pipeline, int shared_bytes, bool has_scratch);
 std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline);
-// These give nothing if the kernel cannot keep the accuracy promise, or has too little shared memory.
-std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline);
+// These are for the staged kernel too. They give nothing if integers cannot keep the accuracy promise, or if some chips
+// would have too little shared memory.
+std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, int shared_bytes);
 std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline);
 
 // ---- layout.cpp: reading and writing ----
@@ -66,12 +82,15 @@ std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline);
 Window read_window(const Conversion &conversion);
 // Reads whole pixel blocks, with chroma on the pixel grid if channels mix, and else on the output's chroma grid.
 void plan_block_reader(Launch &launch, const Pipeline &pipeline);
-// Reads each grid's own samples.
-void plan_group_readers(Launch &launch, const Pipeline &pipeline);
+// Reads whatever a resampler takes: whole pixels if a stage needs them, and else each grid's own samples.
+void plan_resampling_readers(LaunchPlan &launch, const Pipeline &pipeline);
+// What such a reader sees. One that looks at a sample's neighbours must find the crop's edges, so it sees the crop
+// alone.
+Window resampling_window(const Conversion &conversion);
 void plan_writer(Launch &launch, const Pipeline &pipeline);
 // Sets the part of the output that is not border.
 void set_destination(Launch &launch, const Conversion &conversion);
-// Halves the halo to the left of a tile, where the format allows. That is for the matrix kernel's narrow tiles.
+// Halves the halo to the left of a tile, where the format allows. That is for the resamplers' narrow tiles.
 void narrow_halo(gpu::Writer &writer);
 // How many channels a group keeps in shared memory, and how many groups have any.
 int slots_of(const gpu::Group &group);

@@ -70,6 +70,40 @@ void plan_bayer(Launch &launch, const Pipeline &pipeline)
     launch.params.site_limit = float(top * gpu::site_unit(pipeline.src.depth()));
 }
 
+void plan_group_readers(Launch &launch, const Pipeline &pipeline)
+{
+    const Format &src = pipeline.src;
+    gpu::Group *groups = launch.constants.group;
+    const auto in_luma = [&](int c) { return pipeline.reads(c) && !src.is_chroma(c); };
+    const auto in_chroma = [&](int c) {
+        return src.is_chroma(1) && pipeline.reads(1) && (c == alpha_channel ? pipeline.premultiplies : c > 0);
+    };
+    groups[0].layout = layout_of(src, false, in_luma);
+    groups[1].layout = layout_of(src, false, [&](int c) { return in_chroma(c) && !(c == alpha_channel && src.sub_x); });
+    assign_slots(groups[0], in_luma);
+    assign_slots(groups[1], in_chroma);
+    groups[1].half_x = pipeline.mixes ? 0 : pipeline.dst.sub_x;
+    groups[1].half_y = pipeline.mixes ? 0 : pipeline.dst.sub_y;
+
+    const pixfuse_config &c = pipeline.config;
+    gpu::Reader &reader = launch.constants.reader;
+    reader.alpha_sub_y = pipeline.premultiplies && src.sub_y;
+    for (int i = 0; i < 3; i++)
+        launch.params.alpha_weights[i] = area_weight(chroma_offset(c, c.src, true, 0), i - 1);
+    for (int f = 0; reader.alpha_sub_y && f < pipeline.fields(); f++) {
+        float *weights = launch.params.field[f].alpha_weights;
+        for (int i = 0; i < 4; i++)
+            weights[i] = area_weight(chroma_offset(c, c.src, false, f), i - 1);
+        reader.alpha_above |= weights[0] != 0;
+        reader.alpha_below |= weights[3] != 0;
+    }
+}
+
+bool sees_only_the_crop(const Conversion &conversion)
+{
+    return conversion.reads_pixels() || (conversion.premultiplies && conversion.src.sub_x);
+}
+
 } // namespace
 
 Window read_window(const Conversion &conversion)
@@ -115,29 +149,21 @@ void plan_block_reader(Launch &launch, const Pipeline &pipeline)
         }
 }
 
-void plan_group_readers(Launch &launch, const Pipeline &pipeline)
+Window resampling_window(const Conversion &conversion)
 {
-    const Format &src = pipeline.src;
-    gpu::Group *groups = launch.constants.group;
-    const auto in_luma = [&](int c) { return pipeline.reads(c) && !src.is_chroma(c); };
-    const auto in_chroma = [&](int c) {
-        return src.is_chroma(1) && pipeline.reads(1) && (c == alpha_channel ? pipeline.premultiplies : c > 0);
-    };
-    groups[0].layout = layout_of(src, false, in_luma);
-    groups[1].layout = layout_of(src, false, [&](int c) { return in_chroma(c) && !(c == alpha_channel && src.sub_x); });
-    assign_slots(groups[0], in_luma);
-    assign_slots(groups[1], in_chroma);
-    groups[1].half_x = pipeline.mixes ? 0 : pipeline.dst.sub_x;
-    groups[1].half_y = pipeline.mixes ? 0 : pipeline.dst.sub_y;
+    const pixfuse_desc &src = conversion.config.src;
+    return sees_only_the_crop(conversion) ? read_window(conversion) : Window{0, 0, src.width, src.height};
+}
 
-    const pixfuse_config &c = pipeline.config;
-    launch.constants.reader.alpha_sub_y = pipeline.premultiplies && src.sub_y;
-    for (int i = 0; i < 3; i++)
-        launch.params.alpha_weights[i] = area_weight(chroma_offset(c, c.src, true, 0), i - 1);
-    for (int f = 0; f < pipeline.fields(); f++)
-        for (int i = 0; i < 4; i++)
-            launch.params.field[f].alpha_weights[i] =
-                src.sub_y ? area_weight(chroma_offset(c, c.src, false, f), i - 1) : float(i == 1);
+void plan_resampling_readers(LaunchPlan &launch, const Pipeline &pipeline)
+{
+    launch.window = resampling_window(pipeline);
+    launch.window_is_aligned =
+        !sees_only_the_crop(pipeline) || (!pipeline.config.crop_moves && launch.window.x % (2 * gpu::block_width) == 0);
+    if (pipeline.reads_pixels())
+        plan_block_reader(launch, pipeline);
+    else
+        plan_group_readers(launch, pipeline);
 }
 
 void plan_writer(Launch &launch, const Pipeline &pipeline)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/picture/geometry.hpp"
+#include "core/runtime/scratch.hpp"
 
 namespace pixfuse {
 namespace {
@@ -45,14 +46,19 @@ void LoadedLaunch::load() const
     if (loaded_)
         return;
     const std::lock_guard lock(mutex_);
-    const auto kernel = [&](bool aligned) {
-        return device_.kernel(plan_.module, constants_of(plan_.constants_for(aligned)),
-                              {aligned ? plan_.most_registers : 0, plan_.param_bytes()});
-    };
-    if (!for_aligned_)
-        for_aligned_ = kernel(true);
-    if (!for_any_ && !only_aligned_)
-        for_any_ = kernel(false);
+    for (const bool aligned : {true, false}) {
+        if (!aligned && only_aligned_)
+            break;
+        const KernelLimits limits{aligned ? plan_.most_registers : 0, plan_.param_bytes(), plan_.shared_limit};
+        gpu::Constants constants = plan_.constants_for(aligned);
+        kernels_[aligned] = device_.kernel(plan_.module, constants_of(constants), limits);
+        if (plan_.has_two_launches()) {
+            constants.summing = gpu::to_scratch;
+            scatter_kernels_[aligned] = device_.kernel(plan_.module, constants_of(constants), limits);
+        }
+    }
+    if (plan_.has_two_launches())
+        device_.scratch()->prepare();
     loaded_ = true;
 }
 
@@ -63,6 +69,7 @@ void LoadedLaunch::queue(const Launch &launch, const Conversion &conversion, con
     gpu::Params params;
     std::memcpy(&params, &launch.params, plan_.param_bytes());
     params.tiling = launch.constants.tiling;
+    std::memcpy(params.staging, launch.constants.staging, sizeof params.staging);
     params.tables = tables + tables_offset_;
     gpu::Light &light = params.light;
     for (gpu::Curve *curve :
@@ -75,8 +82,15 @@ void LoadedLaunch::queue(const Launch &launch, const Conversion &conversion, con
         params.field[f].src = picture_of(conversion.src, job.src, launch.window, fields, f);
         params.field[f].dst = picture_of(conversion.dst, job.dst, {0, 0, dst.width, dst.height}, fields, f);
     }
-    (aligned ? for_aligned_ : for_any_)
-        ->launch({launch.grid, unsigned(params.tiling.threads), unsigned(launch.shared_words) * 4}, &params, stream);
+    const auto threads = unsigned(params.tiling.threads);
+    std::optional<ScratchPool::Lease> scratch;
+    if (plan_.has_two_launches()) {
+        params.scratch = scratch.emplace(*device_.scratch(), launch.scatter.scratch_bytes, stream).data();
+        scatter_kernels_[aligned]->launch(
+            {{launch.scatter.blocks, 1, launch.grid[2]}, threads, unsigned(launch.scatter.shared_words) * 4}, &params,
+            stream);
+    }
+    kernels_[aligned]->launch({launch.grid, threads, unsigned(launch.shared_words) * 4}, &params, stream);
 }
 
 } // namespace pixfuse

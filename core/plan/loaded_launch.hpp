@@ -31,7 +31,8 @@ private:
     int tables_offset_;
     mutable std::mutex mutex_;
     mutable std::atomic<bool> loaded_ = false;
-    mutable std::shared_ptr<const Kernel> for_aligned_, for_any_;
+    // For any planes, and for aligned ones.
+    mutable std::shared_ptr<const Kernel> kernels_[2], scatter_kernels_[2];
 };
 
 } // namespace pixfuse

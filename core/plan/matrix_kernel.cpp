@@ -13,13 +13,14 @@ using gpu::vertical;
 
 class HostWeights final : public Reach {
 public:
-    HostWeights(const Conversion &conversion, int groups, int limbs) : conversion_(conversion)
+    HostWeights(const Conversion &conversion, const Launch &launch, int limbs)
+        : conversion_(conversion), staged_(launch.constants.staged)
     {
-        for (int g = 0; g < groups; g++)
+        for (int g = 0; g < groups_of(launch.constants); g++)
             for (const gpu::Direction direction : directions) {
                 std::vector<Axis> fields(direction == horizontal ? 1 : conversion.fields());
                 for (int f = 0; f < int(fields.size()); f++)
-                    fields[f] = axis_of(conversion, g, direction, f, 0);
+                    fields[f] = axis_of(conversion, g, direction, f, launch.window.start(direction));
                 axes_[direction].emplace_back(fields, limbs, conversion.config.crop_moves);
             }
     }
@@ -36,7 +37,9 @@ public:
         int widest = 0;
         for (const std::vector<FixedTaps> &field : of(group, direction).fields)
             for (int tile = 0; tile < axis.tiles; tile++) {
-                const int base = direction == horizontal ? 0 : Run(field, axis, tile, 0, axis.samples()).window()[0];
+                const int base = direction == horizontal
+                                     ? 0
+                                     : first_row_of(Run(field, axis, tile, 0, axis.samples()).window()[0], staged_);
                 for (int part = 0; part * outputs < axis.samples(); part++) {
                     const auto [from, to] = Run(field, axis, tile, part, outputs).window();
                     widest = std::max(widest, to - from + (from - base) % alignment);
@@ -49,6 +52,7 @@ public:
 
 private:
     const Conversion &conversion_;
+    bool staged_;
     std::vector<FixedAxis> axes_[2];
 };
 
@@ -66,7 +70,7 @@ void add_tables(LaunchPlan &launch, const HostWeights &weights)
 
 } // namespace
 
-std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline)
+std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, int shared_bytes)
 {
     LaunchPlan launch = start_matrix(pipeline);
     const int groups = groups_of(launch.constants);
@@ -78,7 +82,7 @@ std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline)
             return std::nullopt;
 
     for (const int limbs : {2, 3}) {
-        const HostWeights weights(pipeline, groups, limbs);
+        const HostWeights weights(pipeline, launch, limbs);
         const auto precision = [&](int g) {
             return Precision(pipeline, g, limbs, weights.of(g, horizontal), weights.of(g, vertical), taps(g, vertical));
         };
@@ -88,6 +92,10 @@ std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline)
         launch.constants.limbs = limbs;
         if (!choose_matrix_tile(launch, pipeline, precisions, weights))
             break;
+        if (launch.constants.staged) {
+            launch.most_shared_bytes = std::min(shared_bytes, tuning::staged_shared_bytes);
+            choose_matrix_tile(launch, pipeline, precisions, weights);
+        }
         finish_matrix(launch, pipeline, precisions);
         add_tables(launch, weights);
         return launch;

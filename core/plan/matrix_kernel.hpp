@@ -1,35 +1,11 @@
-// What the matrix kernel's planners share. matrix_kernel.cpp is for a fixed window, and matrix_moving.cpp for others.
+// What the planners of the matrix and staged kernels share.
+// matrix_kernel.cpp is for a fixed window, and matrix_moving.cpp for others.
 #pragma once
 
 #include "core/plan/launch_plan.hpp"
 #include "core/resample/fixed_point.hpp"
 
 namespace pixfuse {
-
-constexpr int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
-
-// ---- matrix_precision.cpp ----
-
-// How one group's samples are scaled on their way through both passes, and how far out they can end.
-struct Precision {
-    Precision() = default;
-    Precision(const Conversion &conversion, int group, int limbs, const WeightScale &horizontal,
-              const WeightScale &vertical, int vertical_taps);
-
-    double code = 1;                // what one code counts for in the first pass
-    int shift = 1;                  // bits dropped after it
-    std::array<int, 2> start{};     // see gpu::FieldGroup
-    double unit = 1;                // what a sample of 1 has become after both passes
-    double rounding = 0, error = 0; // bounds, for samples of 0 to 1; `error` includes `rounding`
-};
-
-// For luma or RGB, and for chroma. Without a chroma group the two are the same.
-using Precisions = std::array<Precision, gpu::group_count>;
-
-// `colour` is linear_colour(pipeline).
-bool is_accurate(const Pipeline &pipeline, const Affine &colour, const Precisions &precisions);
-
-// ---- matrix_tiling.cpp ----
 
 // What a tile needs of the source.
 class Reach {
@@ -42,6 +18,50 @@ public:
 protected:
     ~Reach() = default;
 };
+
+// ---- matrix_staging.cpp ----
+
+// Whether the source needs the staged kernel. The matrix kernel takes samples straight from the picture: every channel
+// must lie alike in its bytes, and its only stage is premultiplying bytes of RGB.
+bool needs_staging(const Conversion &conversion);
+
+// How one group's values become the integers that the first pass takes.
+struct SampleScale {
+    SampleScale() = default;
+    SampleScale(const Conversion &conversion, int group);
+
+    double gain = 1;     // what a code counts for, or in the staged kernel a premultiplied value of 1
+    int bias = 0;        // what zero becomes
+    double top = 0;      // the largest integer
+    double stretch = 1;  // that, over the range of the source's codes
+    double rounding = 0; // of a value to its integer
+};
+
+// Sets the chunks, after `word` in shared memory, and gives their end.
+int place_chunks(Launch &launch, const Reach &reach, int word);
+
+// ---- matrix_precision.cpp ----
+
+// How one group's samples are scaled on their way through both passes, and how far out they can end.
+struct Precision {
+    Precision() = default;
+    Precision(const Conversion &conversion, int group, int limbs, const WeightScale &horizontal,
+              const WeightScale &vertical, int vertical_taps);
+
+    SampleScale samples;
+    int shift = 1;                  // bits dropped after the first pass
+    std::array<int, 2> start{};     // see gpu::FieldGroup
+    double unit = 1;                // what a sample of 1 has become after both passes
+    double rounding = 0, error = 0; // bounds, for samples of 0 to 1; `error` includes `rounding`
+};
+
+// For luma or RGB, and for chroma. Without a chroma group the two are the same.
+using Precisions = std::array<Precision, gpu::group_count>;
+
+// `colour` is linear_colour(pipeline).
+bool is_accurate(const Pipeline &pipeline, const Affine &colour, const Precisions &precisions);
+
+// ---- matrix_tiling.cpp ----
 
 // As many as there can be under `outputs` consecutive outputs, wherever they lie.
 int window_anywhere(double step, int taps, int outputs, int alignment);
@@ -67,6 +87,9 @@ struct Run {
     const std::vector<FixedTaps> &outputs;
     int first, count;
 };
+
+// Where a tile starts whose first tap is `row`. The staged kernel decodes whole pixel blocks.
+inline int first_row_of(int row, bool staged) { return staged ? row & -gpu::block_height : row; }
 
 gpu::WeightTable add_horizontal_table(LaunchPlan &launch, int group, const std::vector<FixedTaps> &outputs);
 gpu::WeightTable add_vertical_table(LaunchPlan &launch, int group, const std::vector<FixedTaps> &outputs);

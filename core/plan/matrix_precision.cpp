@@ -21,10 +21,9 @@ double error_budget(const Pipeline &pipeline)
 
 Precision::Precision(const Conversion &conversion, int group, int limbs, const WeightScale &horizontal,
                      const WeightScale &vertical, int vertical_taps)
+    : samples(conversion, group)
 {
-    const Component &component = conversion.src.components[group];
-    code = conversion.premultiplies ? 256 : 1 << component.offset_bits % 8;
-    const double top = code * ((1 << component.bits) - 1);
+    const double top = samples.top;
     const double sums = top * horizontal.sum;
 
     // Between the passes a sample is unsigned, so it gets a bias as large as its undershoot can be.
@@ -36,11 +35,15 @@ Precision::Precision(const Conversion &conversion, int group, int limbs, const W
     const int odd_bits = shift % 8;
     start = {(bias << odd_bits) + (1 << odd_bits) / 2, -int(int64_t(bias) * vertical.sum >> dropped)};
     unit = std::ldexp(double(horizontal.sum) * vertical.sum, -shift - dropped);
+    start[gpu::vertical] -= int(samples.bias * unit);
 
     // Each product of 32 rows loses less than one with its low bytes.
     const int products = vertical_taps / gpu::product_depth + 2;
-    rounding = std::ldexp(0.5, shift) / sums * vertical.gain() + products / (unit * top);
+    rounding = (std::ldexp(0.5, shift) / sums + samples.rounding / top * horizontal.gain()) * vertical.gain() +
+               products / (unit * top);
     error = rounding + horizontal.error * vertical.gain() + vertical.error * horizontal.gain();
+    rounding *= samples.stretch;
+    error *= samples.stretch;
 }
 
 bool is_accurate(const Pipeline &pipeline, const Affine &colour, const Precisions &precisions)

@@ -106,7 +106,8 @@ gpu::WeightTable add_vertical_table(LaunchPlan &launch, int group, const std::ve
     std::vector<gpu::BandEntry> entries;
     Fragments fragments;
     for (int tile = 0; tile < axis.tiles; tile++) {
-        const auto [top, bottom] = Run(outputs, axis, tile, 0, axis.samples()).window();
+        const auto [first_tap, bottom] = Run(outputs, axis, tile, 0, axis.samples()).window();
+        const int top = first_row_of(first_tap, k.staged);
         for (int band = 0; band < divide_up(axis.blocks, gpu::warp_blocks_vertical); band++) {
             const Run run(outputs, axis, tile, band, gpu::warp_blocks_vertical * axis.per_block);
             const int quad = std::min((run.window()[0] - top) / gpu::quad_rows,

@@ -39,8 +39,9 @@ void measure_tile(Launch &launch, const Precisions &precisions, const Reach &rea
         const TileAxis rows = tile_axis(launch, g, vertical);
         const int strip = reach.window(g, horizontal, columns, gpu::strip_width, gpu::block_width);
         const int band = reach.window(g, vertical, rows, gpu::warp_blocks_vertical * rows.per_block, gpu::quad_rows);
-        // A table starts a tile at its first row. The device rounds that down to a quad, as its records need.
-        const int tile = reach.window(g, vertical, rows, rows.samples(), k.device_weights ? gpu::quad_rows : 1);
+        // The device starts a tile at a quad, as its records need. For a table, see first_row_of().
+        const int tile =
+            reach.window(g, vertical, rows, rows.samples(), k.device_weights || k.staged ? gpu::quad_rows : 1);
 
         tiling.steps[horizontal] = divide_up(strip, gpu::product_depth);
         tiling.steps[vertical] = divide_up(band, gpu::product_depth);
@@ -52,10 +53,33 @@ void measure_tile(Launch &launch, const Precisions &precisions, const Reach &rea
         word += slots_of(k.group[g]) * k.limbs * tiling.quads * std::max(columns.samples(), gpu::bank_count);
     }
     launch.shared_words = k.tiling.exchange_word = k.device_weights ? place_records(launch, reach, word) : word;
+    if (k.staged)
+        launch.shared_words = place_chunks(launch, reach, launch.shared_words);
+}
+
+std::span<const tuning::Tile> tiles_for(const gpu::Constants &k)
+{
+    using Tiles = std::span<const tuning::Tile>;
+    return k.transposed ? Tiles(tuning::matrix_transposed) : k.staged ? Tiles(tuning::staged) : Tiles(tuning::matrix);
+}
+
+// Gives what a value from the reader has become by the colour stage.
+double plan_quantiser(gpu::Quantiser &quantiser, const Pipeline &pipeline, const Precision &precision)
+{
+    // An integer is the low bits of a float that is 2^23 more, or of a denormal, which Bayer codes already are.
+    const SampleScale &samples = precision.samples;
+    const bool mosaic = pipeline.has(Stage::demosaic);
+    const double gain = mosaic ? samples.gain / gpu::site_unit(pipeline.src.depth()) : samples.gain;
+    const double lowest_bit = mosaic ? 0x1p-149 : 1;
+    quantiser = {float(gain * lowest_bit), float(samples.bias * lowest_bit + (mosaic ? 0 : 0x1p23)),
+                 float(1 / (precision.unit * samples.gain))};
+    return pipeline.premultiplies ? 1 : precision.unit * gain;
 }
 
 int register_limit(const Pipeline &pipeline, const gpu::Constants &k)
 {
+    if (k.staged)
+        return tuning::staged_registers;
     const int steps = std::max(k.tiling.group[0].steps[horizontal], k.tiling.group[1].steps[horizontal]);
     if (steps > tuning::most_limited_steps)
         return 0;
@@ -77,9 +101,9 @@ int window_anywhere(double step, int taps, int outputs, int alignment)
 LaunchPlan start_matrix(const Pipeline &pipeline)
 {
     LaunchPlan launch;
-    launch.kernel = launch.module = "matrix";
-    launch.window = {0, 0, pipeline.config.src.width, pipeline.config.src.height};
-    plan_group_readers(launch, pipeline);
+    launch.constants.staged = needs_staging(pipeline);
+    launch.kernel = launch.module = launch.constants.staged ? "staged" : "matrix";
+    plan_resampling_readers(launch, pipeline);
     plan_writer(launch, pipeline);
     narrow_halo(launch.constants.writer);
     return launch;
@@ -93,11 +117,12 @@ bool choose_matrix_tile(Launch &launch, const Conversion &conversion, const Prec
                       rotated ? tile.horizontal : tile.vertical, tile.threads))
             return false;
         measure_tile(launch, precisions, reach);
-        return (launch.shared_words + exchange_words(launch.constants)) * 4 <= gpu::max_shared_bytes;
+        const gpu::Constants &k = launch.constants;
+        return std::max(launch.shared_words, k.tiling.exchange_word + exchange_words(k)) * 4 <=
+               launch.most_shared_bytes;
     };
     const tuning::Tile *last = nullptr;
-    using Tiles = std::span<const tuning::Tile>;
-    for (const tuning::Tile &tile : conversion.transposed ? Tiles(tuning::matrix_transposed) : Tiles(tuning::matrix)) {
+    for (const tuning::Tile &tile : tiles_for(launch.constants)) {
         if (!try_tile(tile))
             continue;
         if (launch.grid[0] * launch.grid[1] >= tile.least_blocks)
@@ -111,9 +136,12 @@ void finish_matrix(LaunchPlan &launch, const Pipeline &pipeline, const Precision
 {
     std::array<double, 4> units{};
     for (int c = 0; c < 4; c++) {
-        const Precision &precision = precisions[pipeline.src.is_chroma(c)];
-        // Premultiplied colour counts in 255ths of a code, and its alpha is a high limb.
-        units[c] = precision.unit * (pipeline.premultiplies && c != alpha_channel ? 255 : precision.code);
+        const int g = pipeline.src.is_chroma(c);
+        const Precision &precision = precisions[g];
+        if (launch.constants.staged)
+            units[c] = plan_quantiser(launch.params.quantiser[g], pipeline, precision);
+        else // premultiplied colour counts in 255ths of a code, and its alpha is a high limb
+            units[c] = precision.unit * (pipeline.premultiplies && c != alpha_channel ? 255 : precision.samples.gain);
     }
     plan_colour(launch, pipeline, units);
     for (gpu::Field &field : launch.params.field)

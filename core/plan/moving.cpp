@@ -14,12 +14,12 @@ void use_device_weights(LaunchPlan &launch, const Conversion &conversion)
 void set_sampling(Launch &launch, const Conversion &job, int sum)
 {
     set_destination(launch, job);
-    const int starts[] = {launch.window.x, launch.window.y};
+    launch.window = resampling_window(job);
     for (int f = 0; f < job.fields(); f++)
         for (int g = 0; g < groups_of(launch.constants); g++)
             for (const gpu::Direction direction : directions)
                 launch.params.sampling[f][g][direction] =
-                    sampling_of(axis_of(job, g, direction, f, starts[direction]), sum);
+                    sampling_of(axis_of(job, g, direction, f, launch.window.start(direction)), sum);
 }
 
 } // namespace pixfuse

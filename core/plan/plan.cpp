@@ -71,7 +71,7 @@ std::unique_ptr<pixfuse_plan::Setup> pixfuse_plan::set_up(const pixfuse_config &
     auto setup = std::make_unique<Setup>(config);
     const Pipeline &pipeline = setup->pipeline;
     if (pinned || !config.crop_moves) {
-        LaunchPlan launch = plan_fixed(pipeline, device_.compute_capability());
+        LaunchPlan launch = plan_fixed(pipeline, device_.compute_capability(), device_.scratch() != nullptr);
         chooser_.choose(launch, pipeline);
         setup->fixed = std::make_unique<LoadedLaunch>(device_, std::move(launch), config.aligned, tables);
         setup->fixed->load();

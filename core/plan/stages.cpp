@@ -70,9 +70,7 @@ bool is_needed(Stage stage, const Conversion &c)
     case Stage::replace_non_finite:
         return c.src.is(Format::floating) && !config.depth &&
                (!c.dst.is(Format::floating) || config.clamp || goes_linear(c));
-    case Stage::bayer_levels:
-        return mosaic && (config.bayer_bits != c.src.depth() || config.black_level != 0 ||
-                          std::ranges::any_of(config.wb_gains, [](float gain) { return gain != 1; }));
+    case Stage::bayer_levels: return c.has_bayer_levels();
     case Stage::demosaic: return mosaic;
     case Stage::upsample_chroma:
         return (moves_chroma || (reads_chroma && c.reads_pixels())) &&
@@ -179,13 +177,6 @@ bool Pipeline::has(Stage stage) const { return std::ranges::count(stages(), stag
 bool Pipeline::has_curves() const
 {
     return goes_linear(*this) || has(Stage::from_constant_luminance) || has(Stage::to_constant_luminance);
-}
-
-bool Pipeline::has_source_stages() const
-{
-    const std::span<const Stage> all = stages();
-    return std::any_of(all.begin(), std::ranges::find(all, Stage::resample),
-                       [](Stage stage) { return stage != Stage::unpack && stage != Stage::premultiply; });
 }
 
 std::string Pipeline::describe_stages() const

@@ -55,8 +55,6 @@ public:
     bool has(Stage stage) const;
     // Whether any stage is a curve.
     bool has_curves() const;
-    // Whether a stage other than unpacking and premultiplying comes before resampling.
-    bool has_source_stages() const;
 
     // Such as "unpack (nv12) > resample (bicubic) > YUV to RGB (bt709 limited) > pack (bgra)".
     std::string describe_stages() const;

@@ -23,10 +23,45 @@ constexpr Tile matrix[] = {
     {4, 8, 128, 400},   {4, 8, 256, 66},   {8, 4, 256, 66},   {4, 4, 256, 66},   {4, 2, 256},
 };
 constexpr Tile matrix_transposed[] = {{16, 8, 128, 330}, {16, 4, 128, 66}, {16, 2, 128}};
+// A fifth warp helps to decode, since a chunk is a little wider than its strips.
+constexpr Tile staged[] = {{8, 16, 128, 2000}, {8, 16, 160, 330}, {8, 8, 160, 130}, {4, 8, 128, 66},
+                           {4, 4, 128, 66},    {4, 4, 64, 66},    {4, 2, 64}};
+constexpr int staged_shared_bytes = 56 * 1024;
+constexpr int staged_registers = 96;
 
-// The tile kernel takes these as width and height of the output, even when that is transposed.
-constexpr Tile tile[] = {{8, 8, 256, 264}, {8, 4, 256, 264}, {4, 4, 256, 264},
-                         {2, 4, 256, 264}, {2, 2, 256, 264}, {1, 1, 256}};
+// The tile kernel estimates the time of every combination of these. Widths and heights are the output's, even when that
+// is transposed.
+constexpr int tile_widths[] = {1, 2, 3, 4, 6, 8, 12, 16};
+constexpr int tile_heights[] = {2, 4, 6, 8, 10, 12, 16, 20, 24, 32};
+constexpr int tile_threads[] = {64, 128, 192, 256};
+constexpr int tile_lines[] = {1, 2, 3, 4, 6};
+// A moving window chooses again for each job, so it has fewer, and one kernel.
+constexpr Tile moving_tiles[] = {{8, 16, 128}, {8, 8, 128}, {4, 12, 128}, {4, 8, 128},
+                                 {3, 6, 128},  {2, 4, 128}, {2, 2, 128},  {1, 2, 128}};
+constexpr int usual_lines = 4;
+// For large ratios. The first that has room for its halo is the smallest.
+constexpr Tile small_tiles[] = {{1, 2, 128}, {1, 4, 128}, {2, 2, 128}, {2, 4, 128}, {4, 4, 128}, {4, 8, 128}};
+// Regions, in source samples: those that two launches choose from, and those of one launch.
+constexpr int region_widths[] = {8, 16, 32, 64, 96, 128, 192, 256};
+constexpr int region_heights[] = {4, 8, 16, 32, 48, 64, 96, 128};
+constexpr int region_width = 64;
+constexpr int region_height = 48;
+constexpr double most_scratch_bytes = 32 << 20;
+constexpr int tile_registers = 96;
+constexpr int premultiplying_tile_registers = 128; // a pixel block's four channels are decoded together
+
+// The chip that those estimates are for. They decide the order of sums, so they must be the same on every chip.
+constexpr int multiprocessors = 132;
+constexpr int multiprocessor_shared_bytes = 228 * 1024;
+constexpr int shared_bytes_beside_cache = 196 * 1024;
+constexpr int multiprocessor_registers = 64 * 1024;
+constexpr double issue_rate = 700e3; // warp instructions a microsecond, by the whole chip
+constexpr double serial_rate = 700;  // and by one warp
+constexpr double memory_wait = 350;  // as long as this many of those
+constexpr double wavefront_rate =
+    200e3;                         // passes through shared memory or the L1 cache a microsecond, by the whole chip
+constexpr double cache_rate = 3e6; // bytes a microsecond
+constexpr double second_launch_microseconds = 3;
 
 // Limits on registers, each the last at which one more block fits on a multiprocessor.
 constexpr int convert_registers_with_curves = 80;
@@ -37,10 +72,13 @@ constexpr int matrix_registers_with_curves = 96;
 constexpr int matrix_registers = 128;
 constexpr int most_limited_steps = 8; // past this, too much would spill
 
-// Sums of more terms than this are compensated in the tile kernel.
-constexpr int plain_sum_taps = 64;
+// Longer float sums would lose too much to rounding, so the tile kernel adds them up by regions.
+constexpr int plain_sum_taps = 128;
 // Past this, a strip's weights are mostly zeros, and its rows outgrow shared memory.
 constexpr int matrix_taps = 256;
+// The matrix kernel is slow with fewer blocks than this, if each has more source pixels than that.
+constexpr int few_blocks = 48;
+constexpr int long_block_pixels = 32768;
 // A moving window has a tuned kernel up to this ratio. Bicubic then has 8 taps: the most with which two limbs keep the
 // promise at 8 bits.
 constexpr double mild_ratio = 2;

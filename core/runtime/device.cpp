@@ -6,6 +6,7 @@
 #include "core/runtime/buffer.hpp"
 #include "core/runtime/driver.hpp"
 #include "core/runtime/kernel.hpp"
+#include "core/runtime/scratch.hpp"
 
 namespace pixfuse {
 namespace {
@@ -42,6 +43,7 @@ Device::Device(CUcontext context) : context_(context)
                  minor);
         CALL(*this, cuDriverGetVersion, &driver_version_);
         pool_ = std::make_unique<MemoryPool>(*this);
+        scratch_ = ScratchPool::of(*this);
     } catch (...) {
         release();
         throw;
@@ -57,6 +59,7 @@ Device::~Device() { release(); }
 void Device::release()
 {
     pool_.reset();
+    scratch_.reset();
     kernels_.clear();
     if (holds_primary_)
         cu_->cuDevicePrimaryCtxRelease(device_);

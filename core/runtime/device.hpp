@@ -19,11 +19,13 @@ namespace pixfuse {
 
 class Kernel;
 class MemoryPool;
+class ScratchPool;
 
-// Each must follow from the kernel's constants, and 0 means no limit.
+// Each must follow from the chip and the kernel's constants, and 0 leaves it to the driver.
 struct KernelLimits {
     int registers = 0;
     std::size_t param_bytes = 0;
+    int shared_bytes = 0;
 };
 
 class Device {
@@ -37,6 +39,9 @@ public:
     // As major * 10 + minor. PIXFUSE_COMPUTE_CAPABILITY in the environment can lower it, to test older chips' kernels.
     int compute_capability() const { return compute_capability_; }
 
+    // Null if the driver has none.
+    ScratchPool *scratch() const { return scratch_.get(); }
+
     // Loads a specialised kernel, or finds it among the last ones asked for.
     std::shared_ptr<const Kernel> kernel(std::string_view name, const std::vector<int> &constants,
                                          const KernelLimits &limits = {});
@@ -46,6 +51,7 @@ private:
     friend class Kernel;
     friend class DeviceBuffer;
     friend class MemoryPool;
+    friend class ScratchPool;
     class Current;
 
     void check(CUresult result, const char *call) const;
@@ -60,6 +66,7 @@ private:
     int driver_version_ = 0;
     overlap::Launch *launch_overlapping_ = nullptr; // where the chip and the driver have it
     std::unique_ptr<MemoryPool> pool_;
+    std::unique_ptr<ScratchPool> scratch_;
     std::mutex mutex_;
     std::map<const Module *, ptx::Program> programs_;
     std::list<std::shared_ptr<const Kernel>> kernels_; // most recently used first

@@ -8,7 +8,10 @@
 namespace pixfuse {
 namespace {
 
-constexpr int unsupported_ptx_version = 222; // a CUresult that nv-codec-headers leaves out
+// What nv-codec-headers leaves out of cuda.h.
+constexpr int unsupported_ptx_version = 222;
+constexpr int max_dynamic_shared_size_bytes = 8;
+using SetAttribute = CUresult CUDAAPI(CUfunction function, int attribute, int value);
 
 } // namespace
 
@@ -35,10 +38,16 @@ Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &p
              need > 11000 ? ", or build pixfuse with -Dptx_compiler=clang" : "");
     }
     device.check(loaded, "cuModuleLoadData");
-    const CUresult found = device.cu_->cuModuleGetFunction(&function_, module_, module.name);
-    if (found != CUDA_SUCCESS)
+    try {
+        CALL(device, cuModuleGetFunction, &function_, module_, module.name);
+        if (limits.shared_bytes) {
+            auto *const set = std::bit_cast<SetAttribute *>(FFNV_SYM_FUNC(device.cu_->lib, "cuFuncSetAttribute"));
+            device.check(set(function_, max_dynamic_shared_size_bytes, limits.shared_bytes), "cuFuncSetAttribute");
+        }
+    } catch (...) {
         device.cu_->cuModuleUnload(module_);
-    device.check(found, "cuModuleGetFunction");
+        throw;
+    }
 }
 
 Kernel::~Kernel()

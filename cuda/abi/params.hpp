@@ -2,6 +2,7 @@
 // launch.
 #pragma once
 
+#include "cuda/abi/staging.hpp"
 #include "cuda/abi/tiling.hpp"
 #include "cuda/abi/weights.hpp"
 
@@ -60,9 +61,11 @@ struct Reader {
     int upsample_above, upsample_below; // 4:2:0 chroma is interpolated with the rows above and below
     Demosaic demosaic;
     int red_site;
-    int levels;      // Bayer sites go through Params::site_gain
-    int alpha_sub_y; // alpha's rows are halved, as well as its columns, to premultiply chroma
-    int substitutes; // floats go through Params::substitutes
+    int levels;                   // Bayer sites go through Params::site_gain
+    int alpha_sub_y;              // alpha's rows are halved, as well as its columns, to premultiply chroma
+    int alpha_above, alpha_below; // and then the rows round a chroma sample's own two have a part
+    int substitutes;              // floats go through Params::substitutes
+    int non_finite;               // they may still be infinite or NaN, so a weight of zero must leave them out
 };
 
 enum Mixing : int {
@@ -76,13 +79,13 @@ enum Mixing : int {
 };
 
 struct Colour {
-    Mixing mixing, last_mixing; // for Params::main and Params::last
-    int inputs;                 // a bit for each channel that has values
-    int premultiply;            // while resampling
-    int linearise;              // before resampling
-    int light;                  // the steps below, and then Params::last
-    int coarse;                 // encoding interpolates linearly
-    int shared_decode;          // the decoding curve is copied to the start of shared memory
+    Mixing first_mixing, mixing, last_mixing; // for Params::first if it linearises, and for main and last
+    int inputs;                               // a bit for each channel that has values
+    int premultiply;                          // while resampling
+    int linearise;                            // before resampling
+    int light;                                // the steps below, and then Params::last
+    int coarse;                               // encoding interpolates linearly
+    int shared_decode;                        // the decoding curve is copied to the start of shared memory
     int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
     int from_extended, to_extended; // decoding or encoding has a second curve, for negative values
     int to_log;                     // the encoding curve runs on below 0, since a table cannot follow its corner there
@@ -101,7 +104,6 @@ struct Group {
     Layout layout;
     int slot[4];        // each channel's place in shared memory, or -1
     int half_x, half_y; // it fills half of a pixel block's columns or rows
-    int compensated;    // tile kernel: sums are long enough to need Kahan's method
 };
 
 struct Constants {
@@ -114,9 +116,19 @@ struct Constants {
     int transposed; // output rows run down the source
     int fields;
     int limbs;            // matrix kernel: bytes in a weight, and in a sample between the passes
+    int staged;           // it is the staged kernel, which has those too
     int device_weights;   // each block works out its own weights
     Interpolation interp; // for those
+    Summing summing;      // tile kernel
+    int lines;            // that each of its threads filters at once in the horizontal pass
+    Staging staging[group_count];
 };
+
+// Where it can, the tile kernel's vertical pass leaves pixel blocks in registers. Otherwise they go through a tile.
+constexpr bool filters_into_blocks(const Constants &k)
+{
+    return k.summing == whole_window && !k.transposed && k.group[1].slot[1] < 0;
+}
 
 // ---- Params ----
 
@@ -191,9 +203,14 @@ struct Params {
     Substitutes substitutes[2]; // for colour and for alpha
     Tiling tiling;
     // A launch takes longer the more params it has. So kernels that need no more are cut short after the first field,
-    // or after the second.
+    // the second, or the sampling.
     Field field[2];
     Sampling sampling[2][group_count][2]; // by field, group and Direction
+    // The staged and tile kernels alone have these.
+    Staging staging[group_count];
+    Quantiser quantiser[group_count];
+    Regions regions[group_count];
+    u8 *scratch;
 };
 
 } // namespace pixfuse::gpu

@@ -15,13 +15,11 @@ enum Direction : int { horizontal, vertical };
 
 // Shared memory is addressed in 32-bit words, so `x_word` is where x starts.
 struct GroupTiling {
-    int samples_word; // the group's samples between the two passes
+    int samples_word; // the group's samples: between the matrix kernel's passes, and after the tile kernel's
 
     // With weights from the device, each output along a direction has a record of them.
     int records_word[2];
     int record_words[2];
-
-    int chunk; // tile kernel: source columns held at once
 
     int steps[2];   // matrix kernel: tensor products for each result
     int row_blocks; // matrix kernel, with weights from a table: blocks of 16 source rows that a tile filters
@@ -35,7 +33,6 @@ struct Tiling {
     int blocks_x, blocks_y; // pixel blocks in a tile, including the halo that chroma needs to be downsampled
     int threads;
     int exchange_word; // where threads pass each other that halo
-    int window_word;   // tile kernel: a chunk of source columns
     int zeros_word;    // matrix kernel: weights for the samples that are not among an output's taps
     GroupTiling group[group_count];
 };

@@ -9,9 +9,9 @@ using u64 = unsigned long long;
 using i64 = long long;
 
 constexpr int warp_size = 32;
-constexpr int bank_count = 32;              // of shared memory
-constexpr int max_threads = 256;            // in a block
-constexpr int max_shared_bytes = 48 * 1024; // what a block gets on every chip without asking
+constexpr int bank_count = 32;                // of shared memory
+constexpr int max_threads = 256;              // in a block
+constexpr int plain_shared_bytes = 48 * 1024; // what a block gets on every chip without asking
 
 // RowRegisters holds one row of a pixel block, with every plane's words in one array.
 // The first plane has room for eight pixels of four floats.

@@ -9,9 +9,10 @@ namespace pixfuse::gpu {
 
 // One direction of one group. Offsets count bytes in Params::tables.
 struct WeightTable {
-    int entries;     // tile kernel: each output's first tap. Matrix kernel: a StripEntry or BandEntry for each warp
-    int weights;     // tile kernel: floats, by tap and then by output. Matrix kernel: fragments
-    int count, taps; // tile kernel: outputs, and taps for each
+    int entries;   // tile kernel: Intervals. Matrix kernel: a StripEntry or BandEntry for each warp
+    int weights;   // tile kernel: bands. Matrix kernel: fragments
+    int intervals; // tile kernel: for each tile
+    int outputs;   // likewise: along this direction
 };
 
 // The matrix kernel's sizes follow from the tensor instruction, which multiplies 16x32 bytes by 32x8 bytes.

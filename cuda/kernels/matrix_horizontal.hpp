@@ -1,8 +1,7 @@
-// The matrix kernel's first pass. A warp filters 16 outputs by 16 source rows at a time, straight from the picture
-// into shared memory.
+// The first pass of the matrix and staged kernels. A warp filters 16 outputs by 16 source rows at a time, into shared
+// memory.
 #pragma once
 
-#include "cuda/io/row_registers.hpp"
 #include "cuda/kernels/matrix_weights.hpp"
 
 namespace pixfuse::gpu {
@@ -15,24 +14,6 @@ constexpr u32 low_halves = 0x5410;
 constexpr u32 high_halves = 0x7632;
 constexpr u32 low_halves_interleaved = 0x5140;
 constexpr u32 third_bytes = 0x62;
-
-// Four bytes that lie `step` apart. Neighbouring channels ask for the same pairs, which are then made once.
-DEVICE u32 gather(const RowRegisters &regs, u32 first, u32 step)
-{
-    const auto word = [&](u32 i) { return regs.get((first + i * step) / 4); };
-    const auto pair = [&](u32 i) {
-        const u32 a = (first + i * step) % 4;
-        const u32 b = (first + (i + 1) * step) % 4 + 4;
-        // With an even step, the high half takes the bytes one further on, which the next channel wants.
-        const u32 aligned = (a & 2) | (b & 6) << 4;
-        return permute(word(i), word(i + 1), step % 2 ? a | b << 4 : aligned | (aligned + 0x11) << 8);
-    };
-    if (step == 1)
-        return word(0);
-    if (step == 2)
-        return permute(word(0), word(2), first % 2 ? odd_bytes : even_bytes);
-    return permute(pair(0), pair(2), step % 2 == 0 && first % 2 ? high_halves : low_halves);
-}
 
 // The low two bytes of four words, as a word of low bytes and a word of high ones.
 DEVICE Words<2> low_limbs(const u32 *values)
@@ -47,31 +28,6 @@ DEVICE u32 third_limbs(const u32 *values)
     return permute(permute(values[0], values[1], third_bytes), permute(values[2], values[3], third_bytes), low_halves);
 }
 
-// Four samples of a channel as two limbs. They stay where they lie in their word, so p010 counts in 64s.
-DEVICE Words<2> sample_limbs(const Constants &k, const Layout &layout, const RowRegisters &regs, int c, int first)
-{
-    const auto limb = [&](const Channel &channel, int d) {
-        const u32 mask = ((1U << channel.bits) - 1) << channel.offset_bits % 8 >> 8 * d & 255;
-        return gather(regs, bit_of(channel, first) / 8 + d, channel.step_bits / 8) & mask * 0x01010101;
-    };
-    const u32 low = limb(layout.channel[c], 0);
-    if (!k.colour.premultiply)
-        return {low, layout.channel[c].bits > 8 ? limb(layout.channel[c], 1) : 0};
-    if (c == 3)
-        return {0, low};
-    const u32 alpha = limb(layout.channel[3], 0);
-    u32 products[4];
-    UNROLL
-    for (int i = 0; i < 4; i++)
-        products[i] = dot_bytes<false, false>(low, alpha & 255U << 8 * i, 0);
-    return low_limbs(products);
-}
-
-DEVICE bool has_limb(const Constants &k, const Layout &layout, int c, int d)
-{
-    return k.colour.premultiply ? d == 1 || c < 3 : d == 0 || layout.channel[c].bits > 8;
-}
-
 // ---- The pass ----
 
 // Partial products by channel. Number n counts in units of 256^n.
@@ -79,11 +35,14 @@ struct Partials {
     Sums sum[4][max_limbs + 1];
 };
 
-template <int G>
+// Samples is where the kernel gets them from. Its read(block, row, put) calls put(channel, low limbs, high limbs) for
+// eight samples of a row, and has_limb(channel, number) says which limbs can be other than zero.
+template <int G, class Samples>
 struct HorizontalPass {
     const Constants &k;
     const Params &p;
     const Field &field;
+    Samples source;
 
     // A warp keeps to one strip, and takes some of its blocks of rows.
     struct Work {
@@ -96,7 +55,7 @@ struct HorizontalPass {
     DEVICE void each_channel(Body body) const
     {
         UNROLL
-        for (int c = G; c < 4 - G; c++)
+        for (int c = G; c < Samples::channels; c++)
             if (k.group[G].slot[c] >= 0)
                 body(c);
     }
@@ -104,19 +63,14 @@ struct HorizontalPass {
     // Adds 32 samples of eight rows. Lane 4 g + t reads pixel block t of them, in row g / 2 * 4 + g % 2.
     DEVICE void add_step(Partials &partials, const Work &work, int step, int first_row) const
     {
-        const Layout &layout = k.group[G].layout;
         const int first_block = work.entry.first_block + step * (product_depth / block_width);
-        const int last_block = int(u32((G ? field.src.chroma_width : field.src.width) - 1) / block_width);
         NarrowOperand samples[4][2];
         WideOperand weights[max_limbs];
         each_lane([&](int lane) {
             const int y = min(first_row + lane / 8 * quad_rows + lane / 4 % 2, work.rows.last_row);
-            const RowRegisters regs = load_row<16>(layout, field.src, min(first_block + lane % 4, last_block), y);
-            each_channel([&](int c) {
-                const Words<2> first = sample_limbs(k, layout, regs, c, 0);
-                const Words<2> second = sample_limbs(k, layout, regs, c, 4);
-                samples[c][0][lane] = {first[0], second[0]};
-                samples[c][1][lane] = {first[1], second[1]};
+            source.read(first_block + lane % 4, y, [&](int c, const Words<2> &low, const Words<2> &high) {
+                samples[c][0][lane] = low;
+                samples[c][1][lane] = high;
             });
             UNROLL
             for (int w = 0; w < max_limbs; w++)
@@ -127,7 +81,7 @@ struct HorizontalPass {
         each_channel([&](int c) {
             UNROLL
             for (int d = 0; d < 2; d++) {
-                if (!has_limb(k, layout, c, d))
+                if (!source.has_limb(c, d))
                     continue;
                 product<false, false>(partials.sum[c][d], weights[0], samples[c][d]);
                 if (k.limbs == 2) {
@@ -157,7 +111,7 @@ struct HorizontalPass {
     DEVICE u32 combine(const Partials &partials, int c, int lane, int i) const
     {
         const int shift = k.tiling.group[G].shift;
-        const int count = k.limbs + has_limb(k, k.group[G].layout, c, 1);
+        const int count = k.limbs + source.has_limb(c, 1);
         int total = int(partials.sum[c][0][lane][i]);
         UNROLL
         for (int n = 1; n <= max_limbs; n++) {
@@ -216,14 +170,10 @@ struct HorizontalPass {
         return {strip, int(rank / strips), weights.strip_entry(strip), weights.band_entry(0)};
     }
 
-    DEVICE void run(const Work &work) const
+    DEVICE int row_blocks(const Work &work) const
     {
-        const int count = k.device_weights ? int(u32(work.rows.last_row - work.rows.first_row) / strip_rows) + 1
-                                           : k.tiling.group[G].row_blocks;
-        const int stride = int(u32(k.tiling.threads / warp_size) / u32(extent_of(k, G).strips()));
-        for (int base = 0; base < count; base += stride)
-            if ((count & (stride - 1)) == 0 || base + work.first_row_block < count)
-                filter(work, base + work.first_row_block);
+        return k.device_weights ? int(u32(work.rows.last_row - work.rows.first_row) / strip_rows) + 1
+                                : k.tiling.group[G].row_blocks;
     }
 };
 

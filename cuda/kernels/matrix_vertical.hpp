@@ -1,8 +1,9 @@
-// The matrix kernel's second pass. A warp filters 8 by 4 pixel blocks from shared memory, and each lane ends with one.
+// The second pass of the matrix and staged kernels. A warp filters 8 by 4 pixel blocks from shared memory, and each
+// lane ends with one.
 #pragma once
 
-#include "cuda/io/row_registers.hpp"
 #include "cuda/kernels/matrix_weights.hpp"
+#include "cuda/stages/finish.hpp"
 
 namespace pixfuse::gpu {
 
@@ -46,8 +47,9 @@ DEVICE void add_product(Sums &total, const WideOperand *samples, const NarrowOpe
 }
 
 // A pixel block is four products of 2x2 values. They share their weights or, when transposed, their samples.
-template <int G>
-DEVICE void filter_vertically(PerThread<PixelBlock> &blocks, const Constants &k, const Params &p, int warp)
+// pixels_of(lane) is where the results go, for the channels before `Channels`.
+template <int G, int Channels, class PixelsOf>
+DEVICE void filter_vertically(const Constants &k, const Params &p, int warp, PixelsOf pixels_of)
 {
     constexpr int step_quads = product_depth / quad_rows;
     const Group &group = k.group[G];
@@ -59,7 +61,7 @@ DEVICE void filter_vertically(PerThread<PixelBlock> &blocks, const Constants &k,
         UNROLL
         for (int part = 0; part < 4; part++) {
             UNROLL
-            for (int c = G; c < 4 - G; c++)
+            for (int c = G; c < Channels; c++)
                 if (part < 4 >> group.half_x && group.slot[c] >= 0)
                     body(c, part);
         }
@@ -101,13 +103,36 @@ DEVICE void filter_vertically(PerThread<PixelBlock> &blocks, const Constants &k,
     each_part([&](int c, int part) {
         each_lane([&](int lane) {
             const Words<4> &total = totals[c][part][lane];
-            auto &rows = blocks[warp * warp_size + lane].value[c];
+            auto &rows = pixels_of(lane).value[c];
             rows[0][2 * part] = float(int(total[0]));
             rows[0][2 * part + 1] = float(int(k.transposed ? total[1] : total[2]));
             rows[1][2 * part] = float(int(k.transposed ? total[2] : total[1]));
             rows[1][2 * part + 1] = float(int(total[3]));
         });
     });
+}
+
+// Calls filter(warp, pixels_of) for each warp that has pixel blocks to make, and then finishes them.
+template <class Filter>
+DEVICE void filter_and_finish(const Constants &k, const Params &p, Filter filter)
+{
+    PerThread<PixelBlock> blocks;
+    PerThread<ThreadPos> positions;
+    each_warp([&](int warp) {
+        const Extent extent = extent_of(k, 0);
+        each_lane([&](int lane) {
+            const int column = extent.block_column_of(warp, lane);
+            const int row = extent.block_row_of(warp, lane);
+            positions[warp * warp_size + lane] =
+                thread_pos_at(k, own_field(k, p), k.transposed ? row : column, k.transposed ? column : row,
+                              column < extent.horizontal_blocks && row < extent.vertical_blocks);
+            blocks[warp * warp_size + lane] = {};
+        });
+        const int busy_warps = extent.warps_in_band() * extent.bands();
+        if (k.tiling.threads <= busy_warps * warp_size || warp < busy_warps)
+            filter(warp, [&](int lane) -> PixelBlock & { return blocks[warp * warp_size + lane]; });
+    });
+    finish(blocks, positions, k, p);
 }
 
 } // namespace pixfuse::gpu

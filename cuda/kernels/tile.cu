@@ -1,211 +1,158 @@
 // The general resampler, in floats. It takes any format, any stage and any ratio.
 //
-// A thread block filters its window of the source vertically into shared memory, a chunk of columns at a time, and from
-// there horizontally into its tile of output. So shared memory bounds neither the window's width nor its height.
-#include "cuda/kernels/tile_weights.hpp"
+// A thread block decodes its window of the source into shared memory, a chunk of rows at a time, and filters each chunk
+// horizontally. Then it filters the results vertically into its tile of output. docs/design.md has the figure.
+#include "cuda/kernels/tile_regions.hpp"
 #include "cuda/stages/finish.hpp"
-#include "cuda/stages/source.hpp"
 
 namespace pixfuse::gpu {
 namespace {
 
-// A zero weight leaves out even a NaN or an infinity.
-DEVICE void add_tap(CompensatedSum &sum, const Group &group, float weight, float value)
+// Leaves all of the window's rows in shared memory, filtered horizontally.
+template <int G>
+DEVICE void filter_rows(const Constants &k, const Params &p, const Window &window)
 {
-    const bool floating = group.layout.kind == float_samples;
-    if (floating && weight == 0)
-        return;
-    if (!group.compensated) {
-        sum.total = fma(weight, value, sum.total);
-        return;
-    }
-    sum.add(weight, value);
-    if (floating && (as_bits(sum.total) << 1) >= 0xff000000) // infinite, so that what was lost is NaN
-        sum.lost = 0;
-}
-
-// Subsampled chroma is premultiplied by alpha brought down to its own grid.
-DEVICE void read_chroma_alpha(PixelBlock &pixels, const Constants &k, const Params &p, const Field &field, int block_x,
-                              int block_y)
-{
-    const Layout &layout = k.group[0].layout;
-    // Three columns of four rows, or for 4:2:2 of the second row alone.
-    const int sub_y = k.reader.alpha_sub_y;
+    share_weights<G>(k, p, window);
     ROLLED
-    for (int tap = sub_y ? 0 : 3; tap < (sub_y ? 12 : 6); tap++) {
-        const float weight = p.alpha_weights[tap % 3] * field.alpha_weights[tap / 3];
-        UNROLL
-        for (int r = 0; r < block_height; r++) {
-            const int y = clamp(((block_y * block_height + r) << sub_y) + tap / 3 - 1, 0, field.src.height - 1);
-            UNROLL
-            for (int i = 0; i < block_width; i++) {
-                const int x = clamp(2 * (block_x * block_width + i) + tap % 3 - 1, 0, field.src.width - 1);
-                pixels.value[3][r][i] =
-                    fma(weight, load_sample(layout, layout.channel[3], field.src, x, y), pixels.value[3][r][i]);
-            }
-        }
-    }
-}
-
-template <int G>
-DEVICE PixelBlock read_for_resampling(const Constants &k, const Params &p, const Field &field, int block_x, int block_y)
-{
-    PixelBlock pixels = read_block<G>(k, p, field, block_x, block_y);
-    if (G == 0 && k.colour.linearise) {
-        each_pixel(pixels, [&](Pixel &pixel) { mix_channels(pixel, p.first); });
-        decode_light(pixels, k.colour, p, /*thread=*/0); // no curve is shared yet
-    }
-    if (k.colour.premultiply) {
-        if (G == 1 && !k.group[G].layout.channel[3].bits)
-            read_chroma_alpha(pixels, k, p, field, block_x, block_y);
-        each_pixel(pixels, [&](Pixel &pixel) {
-            if (!k.colour.linearise)
-                scale_channels(pixel, p.first, 7);
-            pixel.c[3] *= p.first.alpha_gain;
-            multiply(pixel, pixel.c[3]);
-        });
-    }
-    return pixels;
-}
-
-DEVICE int window_word(const Constants &k, int group, int c, int row)
-{
-    const int rows = tile_outputs(k, group, vertical).count;
-    return k.tiling.window_word + (k.group[group].slot[c] * rows + row) * k.tiling.group[group].chunk;
-}
-
-// The tile is held the way up that it is written.
-DEVICE int tile_word(const Constants &k, int group, int c, int x, int y)
-{
-    const int width = k.tiling.blocks_x * block_width >> k.group[group].half_x;
-    const int height = k.tiling.blocks_y * block_height >> k.group[group].half_y;
-    return k.tiling.group[group].samples_word + (k.group[group].slot[c] * height + y) * width + x;
-}
-
-template <int G>
-DEVICE void filter_vertically(const Constants &k, const Params &p, int block_x, int column, int row)
-{
-    const Group &group = k.group[G];
-    const Taps taps(k, p, G, vertical, row);
-    CompensatedSum sums[4][block_width];
-    ROLLED
-    for (int y = taps.start; y < taps.end; y += block_height) {
-        const PixelBlock pixels = read_for_resampling<G>(k, p, own_field(k, p), block_x, int(u32(y) / block_height));
-        UNROLL
-        for (int r = 0; r < block_height; r++) {
-            const float weight = taps.weight(y + r);
-            UNROLL
-            for (int c = G; c < 4; c++) {
-                UNROLL
-                for (int i = 0; i < block_width; i++)
-                    add_tap(sums[c][i], group, weight, pixels.value[c][r][i]);
-            }
-        }
-    }
-    UNROLL
-    for (int c = G; c < 4; c++) {
-        UNROLL
-        for (int i = 0; i < block_width; i += 4) {
-            const CompensatedSum *s = sums[c] + i;
-            if (group.slot[c] >= 0)
-                store_shared<4>(window_word(k, G, c, row) + column + i,
-                                {as_bits(s[0].total), as_bits(s[1].total), as_bits(s[2].total), as_bits(s[3].total)});
-        }
-    }
-}
-
-struct Chunk {
-    int from, to; // source columns
-    bool first, last;
-};
-
-template <int G>
-DEVICE void filter_horizontally(const Constants &k, const Params &p, const Chunk &chunk, int i, int row)
-{
-    const Group &group = k.group[G];
-    const auto each_channel = [&](auto body) {
-        UNROLL
-        for (int c = G; c < 4; c++)
-            if (group.slot[c] >= 0)
-                body(c);
-    };
-    const auto word = [&](int c) { return k.transposed ? tile_word(k, G, c, row, i) : tile_word(k, G, c, i, row); };
-
-    CompensatedSum sums[4];
-    if (!chunk.first)
-        each_channel([&](int c) { sums[c].total = as_float(load_shared<1>(word(c))[0]); });
-    const Taps taps(k, p, G, horizontal, i);
-    for (int x = max(taps.start, chunk.from), end = min(taps.end, chunk.to); x < end; x++) {
-        const float weight = taps.weight(x);
-        each_channel([&](int c) {
-            add_tap(sums[c], group, weight, as_float(load_shared<1>(window_word(k, G, c, row) + x - chunk.from)[0]));
-        });
-    }
-    Pixel pixel{{sums[0].total, sums[1].total, sums[2].total, sums[3].total}};
-    const bool floating = group.layout.kind == float_samples;
-    if (k.colour.premultiply && chunk.last)
-        unpremultiply(pixel, !floating && !k.colour.linearise, floating);
-    each_channel([&](int c) { store_shared<1>(word(c), {as_bits(pixel.c[c])}); });
-}
-
-template <int G>
-DEVICE void resample_group(const Constants &k, const Params &p)
-{
-    const u32 outputs = tile_outputs(k, G, horizontal).count;
-    const u32 rows = tile_outputs(k, G, vertical).count;
-    const int width = k.tiling.group[G].chunk;
-    // Outputs run forwards or backwards through the source, so the two ends bound the window.
-    const Taps one_end(k, p, G, horizontal, 0), other_end(k, p, G, horizontal, int(outputs) - 1);
-    const int from = min(one_end.start, other_end.start) / block_width * block_width;
-    const int to = max(one_end.end, other_end.end);
-
-    ROLLED
-    for (int x = from; x < to; x += width) {
-        const Chunk chunk{x, min(x + width, to), x == from, x + width >= to};
-        const u32 columns = u32(chunk.to - chunk.from + block_width - 1) / block_width;
-        each_thread([&](int thread) {
-            ROLLED
-            for (u32 item = thread; item < columns * rows; item += k.tiling.threads) {
-                const int column = int(item % columns) * block_width;
-                filter_vertically<G>(k, p, (x + column) / block_width, column, int(item / columns));
-            }
+    for (int row = 0; row < window.down.to - window.down.from; row += k.staging[G].chunk_rows) {
+        stage_rows<G>(k, p, window, row, [&](const PixelBlock &pixels, int column, int down) {
+            store_source<G>(k, pixels, column, down);
         });
         barrier();
-        each_thread([&](int thread) {
-            ROLLED
-            for (u32 item = thread; item < outputs * rows; item += k.tiling.threads)
-                filter_horizontally<G>(k, p, chunk, int(item % outputs), int(item / outputs));
-        });
+        filter_horizontally<G>(k, window, row);
         barrier();
     }
 }
 
-DEVICE void fetch_channel(PixelBlock &pixels, const Constants &k, int g, int c, const ThreadPos &pos)
+template <int G>
+DEVICE void put_in_scratch(const Constants &k, const Params &p, const Cell &region, const BandSums &sums, int slot,
+                           int column, int row)
 {
-    const Group &group = k.group[g];
     UNROLL
-    for (int r = 0; r < block_height; r++) {
-        UNROLL
-        for (int i = 0; i < block_width; i += 4) {
-            if (group.slot[c] < 0 || (r && group.half_y) || (i && group.half_x))
-                continue;
-            const Words<4> values = load_shared<4>(tile_word(k, g, c, (pos.column * block_width >> group.half_x) + i,
-                                                             (pos.row * block_height >> group.half_y) + r));
-            UNROLL
-            for (int j = 0; j < 4; j++)
-                pixels.value[c][r][i + j] = as_float(values[j]);
-        }
+    for (int r = 0; r < band_size; r++) {
+        const float *values = sums.value[r];
+        store<4>(scratch_at<G>(k, p, region.column, region.row, slot, column, row + r),
+                 {as_bits(values[0]), as_bits(values[1]), as_bits(values[2]), as_bits(values[3])});
     }
+}
+
+template <int G>
+DEVICE void put_in_tile(const Constants &k, const BandSums &sums, int slot, int column, int row)
+{
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        float values[4];
+        UNROLL
+        for (int j = 0; j < 4; j++) {
+            const float turned = sums.value[j][i], upright = sums.value[i][j];
+            values[j] = k.transposed ? turned : upright;
+        }
+        const int word = tile_word(k, G, slot, k.transposed ? row : column, (k.transposed ? column : row) + i);
+        if (k.summing == by_regions)
+            add_to_tile<G>(k, word, values);
+        else
+            store_floats(word, values);
+    }
+}
+
+// Every way of summing shares one copy of the source stages, which are most of the kernel's code.
+template <int G>
+DEVICE void resample(const Constants &k, const Params &p)
+{
+    // In the first of two launches a block takes one region. Luma has the first blocks, and chroma the rest.
+    const bool scatters = k.summing == to_scratch;
+    const auto regions = [&](int g) { return u32(p.regions[g].count[horizontal] * p.regions[g].count[vertical]); };
+    const u32 index = scatters ? block_index_x() - (G ? regions(0) : 0) : 0;
+    if (scatters && index >= regions(G))
+        return;
+    const Cell region(index, scatters ? p.regions[G].count[horizontal] : 1);
+    const int tile_x = k.transposed ? block_index_y() : block_index_x();
+    const int tile_y = k.transposed ? block_index_x() : block_index_y();
+    const Intervals<G> across(k, p, horizontal, scatters ? region.column : tile_x);
+    const Intervals<G> down(k, p, vertical, scatters ? region.row : tile_y);
+
+    if (k.summing == by_regions)
+        clear_tile<G>(k);
+    int x = 0, y = 0;
+    ROLLED
+    do {
+        const Window window{across[x], down[y]};
+        x = x + 1 < across.count ? x + 1 : 0;
+        y += x == 0;
+        if (k.summing != whole_window && (window.across.to <= window.across.from || window.down.to <= window.down.from))
+            continue;
+        filter_rows<G>(k, p, window);
+        if (filters_into_blocks(k))
+            return;
+        filter_vertically<G>(k, [&](const BandSums &sums, int slot, int column, int row) {
+            if (scatters)
+                put_in_scratch<G>(k, p, region, sums, slot, column, row);
+            else
+                put_in_tile<G>(k, sums, slot, column, row);
+        });
+        if (!scatters)
+            barrier();
+    } while (k.summing == by_regions && y < down.count);
+}
+
+// The second of two launches has the first's staging, but its tile lies as that of a single launch would.
+DEVICE Constants with_own_outputs(Constants k)
+{
+    UNROLL
+    for (int axis = 0; axis < 2 * group_count; axis++) {
+        const int of_tile = (tile_outputs(k, axis / 2, axis % 2).count + band_size - 1) & -band_size;
+        int &outputs = k.staging[axis / 2].outputs[axis % 2];
+        outputs = k.summing == to_scratch ? +outputs : of_tile;
+    }
+    return k;
+}
+
+// A thread's pixel block, from the tile.
+template <int G>
+DEVICE PixelBlock fetch(const Constants &k, const ThreadPos &pos)
+{
+    const Group &group = k.group[G];
+    const int word =
+        tile_word(k, G, 0, pos.column * block_width >> group.half_x, pos.row * block_height >> group.half_y);
+    PixelBlock own{};
+    UNROLL
+    for (int part = 0; part < 4 * block_height * 2; part++) {
+        const int c = part / 4, r = part / 2 % 2, i = part % 2 * 4;
+        if (c < G || group.slot[c] < 0 || (r && group.half_y) || (i && group.half_x))
+            continue;
+        const Words<4> values =
+            load_shared<4>(word, group.slot[c] * tile_plane_words(k, G) + r * tile_stride(k, G) + i);
+        UNROLL
+        for (int j = 0; j < 4; j++)
+            own.value[c][r][i + j] = as_float(values[j]);
+    }
+    return own;
 }
 
 DEVICE void tile(const Constants &constants, const Params &p)
 {
-    const Constants k = with_tiling(constants, p);
-    if (k.device_weights)
-        write_float_records(k, p);
-    resample_group<0>(k, p);
-    if (has_chroma_group(k))
-        resample_group<1>(k, p);
+    const Constants k = with_staging(constants, p);
+    const Constants held = with_own_outputs(k);
+    if (k.summing == from_scratch) {
+        const auto put_in = [&](int group) {
+            return [&held, group](float sum, int slot, int column, int row) {
+                const int x = held.transposed ? row : column, y = held.transposed ? column : row;
+                store_shared<1>(tile_word(held, group, slot, x, y), {as_bits(sum)});
+            };
+        };
+        gather<0>(k, p, put_in(0));
+        if (has_chroma_group(k))
+            gather<1>(k, p, put_in(1));
+        barrier();
+    } else {
+        if (k.device_weights)
+            write_float_records(k, p);
+        resample<0>(held, p);
+        if (has_chroma_group(k))
+            resample<1>(held, p);
+        if (k.summing == to_scratch)
+            return;
+    }
 
     PerThread<PixelBlock> blocks;
     PerThread<ThreadPos> positions;
@@ -213,12 +160,11 @@ DEVICE void tile(const Constants &constants, const Params &p)
         const ThreadPos pos = positions[thread] = thread_pos_in_order(k, own_field(k, p), thread);
         if (!pos.active)
             return;
-        blocks[thread] = {};
-        UNROLL
-        for (int c = 0; c < 4; c++) {
-            fetch_channel(blocks[thread], k, 0, c, pos);
-            if (is_chroma(c))
-                fetch_channel(blocks[thread], k, 1, c, pos);
+        PixelBlock own = filters_into_blocks(k) ? filter_into_block(held, pos.column, pos.row) : fetch<0>(held, pos);
+        take_group<0>(blocks[thread], own, k);
+        if (has_chroma_group(k)) {
+            own = fetch<1>(held, pos);
+            take_group<1>(blocks[thread], own, k);
         }
     });
     finish(blocks, positions, k, p);

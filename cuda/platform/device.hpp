@@ -8,7 +8,7 @@
 
 #include "cuda/abi/types.hpp"
 
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(__CUDACC__) // nvcc also preprocesses for the host, to list dependencies
 #include "cuda/platform/ptx.hpp"
 #elif !defined(DEVICE)
 #error "on the CPU, include the emulator's primitives before a kernel"
@@ -21,5 +21,16 @@ DEVICE T clamp(T value, T low, T high)
 {
     return min(max(value, low), high);
 }
+
+// An item's place in a grid that is `columns` wide. A division would stay one even once the driver knows its divisor.
+// The product of the two must be below 2^31.
+struct Cell {
+    int column, row;
+
+    DEVICE Cell(u32 item, u32 columns) : row(int(u64(item) * (0x80000000U / columns + 1) >> 31))
+    {
+        column = int(item - row * columns);
+    }
+};
 
 } // namespace pixfuse::gpu

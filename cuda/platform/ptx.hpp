@@ -246,6 +246,12 @@ DEVICE u32 as_bits(float value) { return __builtin_bit_cast(u32, value); }
 #endif
 
 DEVICE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+// Just c if a is zero, even if b is infinite or NaN.
+DEVICE float fma_unless_zero(float a, float b, float c)
+{
+    asm("{.reg .pred p; setp.neu.f32 p, %1, 0f00000000; @p fma.rn.f32 %0, %1, %2, %0;}" : "+f"(c) : "f"(a), "f"(b));
+    return c;
+}
 // Rounded towards +infinity.
 DEVICE float multiply_up(float a, float b)
 {

@@ -47,8 +47,17 @@ DEVICE float evaluate_coarse(const Curve &curve, float x)
 DEVICE void share_curve(const Constants &k, const Curve &curve, int thread)
 {
     const u8 *own = address(curve.table, int(u32(thread) / shared_curve_copies), 16);
-    for (int first = 0; first < shared_curve_segments; first += k.tiling.threads / shared_curve_copies)
+    const int at_once = k.tiling.threads / shared_curve_copies;
+    const auto copy = [&](int first) {
         store_shared<4>(4 * thread, load<4>(own + first * 16), first * shared_curve_copies * 4);
+    };
+    // A power of two needs no guard, and a guard here makes the driver spill registers in the rest of the kernel.
+    if (at_once & (at_once - 1))
+        for (int first = 0; first + thread / shared_curve_copies < shared_curve_segments; first += at_once)
+            copy(first);
+    else
+        for (int first = 0; first < shared_curve_segments; first += at_once)
+            copy(first);
 }
 
 DEVICE float evaluate_shared(int thread, float x)

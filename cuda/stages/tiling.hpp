@@ -6,22 +6,21 @@
 
 namespace pixfuse::gpu {
 
+DEVICE void settle(int &constant, int param) { constant = constant == from_params ? param : constant; }
+
 // The constants, with whatever they leave open of the tiling taken from the params.
 DEVICE Constants with_tiling(Constants k, const Params &p)
 {
-    const auto settle = [](int &constant, int param) { constant = constant == from_params ? param : constant; };
     settle(k.tiling.blocks_x, p.tiling.blocks_x);
     settle(k.tiling.blocks_y, p.tiling.blocks_y);
     settle(k.tiling.threads, p.tiling.threads);
     settle(k.tiling.exchange_word, p.tiling.exchange_word);
-    settle(k.tiling.window_word, p.tiling.window_word);
     settle(k.tiling.zeros_word, p.tiling.zeros_word);
     UNROLL
     for (int g = 0; g < group_count; g++) {
         GroupTiling &group = k.tiling.group[g];
         const GroupTiling &param = p.tiling.group[g];
         settle(group.samples_word, param.samples_word);
-        settle(group.chunk, param.chunk);
         settle(group.row_blocks, param.row_blocks);
         settle(group.quads, param.quads);
         settle(group.shift, param.shift);

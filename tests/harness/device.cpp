@@ -71,6 +71,30 @@ Stream::~Stream()
     cu().cuStreamDestroy(stream);
 }
 
+CapturedGraph::CapturedGraph(CUstream stream, const std::function<void()> &queue)
+{
+    constexpr int capture_mode_global = 0; // the strictest
+    must(call_driver("cuStreamBeginCapture_v2", stream, capture_mode_global));
+    queue();
+    must(call_driver("cuStreamEndCapture", stream, &graph));
+    must(call_driver("cuGraphInstantiateWithFlags", &executable, graph, 0ULL));
+}
+
+CapturedGraph::~CapturedGraph()
+{
+    call_driver("cuGraphExecDestroy", executable);
+    call_driver("cuGraphDestroy", graph);
+}
+
+std::size_t CapturedGraph::nodes() const
+{
+    std::size_t count = 0;
+    must(call_driver("cuGraphGetNodes", graph, static_cast<void *>(nullptr), &count));
+    return count;
+}
+
+void CapturedGraph::launch(CUstream stream) const { must(call_driver("cuGraphLaunch", executable, stream)); }
+
 OwnContext::OwnContext(int device) { must(cu().cuCtxCreate(&handle, 0, device)); }
 OwnContext::~OwnContext() { cu().cuCtxDestroy(handle); }
 

@@ -38,6 +38,22 @@ private:
     CUstream stream = nullptr;
 };
 
+// What `queue` puts on the stream, as a CUDA graph. It needs a GPU.
+class CapturedGraph {
+public:
+    CapturedGraph(CUstream stream, const std::function<void()> &queue);
+    ~CapturedGraph();
+    CapturedGraph(const CapturedGraph &) = delete;
+    CapturedGraph &operator=(const CapturedGraph &) = delete;
+
+    [[nodiscard]] std::size_t nodes() const;
+    void launch(CUstream stream) const;
+
+private:
+    void *graph = nullptr;
+    void *executable = nullptr;
+};
+
 // A CUDA context of its own, current on this thread while it lives. The emulator reports what leaks from it.
 class OwnContext {
 public:

@@ -1,6 +1,7 @@
 #include "picture.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <vector>
 
@@ -23,6 +24,16 @@ uint32_t sample(int x, int y, int component, bool is_chroma, uint32_t &noise)
     const int edge = (x / 37 + y / 23 + component) % 3 == 0 ? 16384 : 0;
     const auto value = static_cast<uint32_t>(6144 + slope + edge) + (noise >> 21);
     return is_chroma ? 16384 + value / 2 : value;
+}
+
+// Floats run from 0 to 1. No sample is small enough to be a denormal half.
+uint32_t code_of(uint32_t sample, const AVPixFmtDescriptor &layout, int component)
+{
+    const int depth = layout.comp[component].depth;
+    if (!(layout.flags & AV_PIX_FMT_FLAG_FLOAT))
+        return sample >> (16 - depth);
+    const auto single = std::bit_cast<uint32_t>(static_cast<float>(sample) / 65536);
+    return depth == 32 ? single : (single >> 13) - ((127 - 15) << 10);
 }
 
 int rows_of(const AVFrame &host, int plane)
@@ -53,7 +64,7 @@ Frame picture(AVPixelFormat format, int width, int height, uint32_t seed)
         const int samples = is_chroma ? AV_CEIL_RSHIFT(width, layout->log2_chroma_w) : width;
         for (int y = 0; y < std::min(period, rows_of(*frame, layout->comp[c].plane)); y++) {
             for (int x = 0; x < samples; x++)
-                line[x] = sample(x, y, c, is_chroma, seed) >> (16 - layout->comp[c].depth);
+                line[x] = code_of(sample(x, y, c, is_chroma, seed), *layout, c);
             av_write_image_line2(line.data(), frame->data, frame->linesize, layout, 0, y, c, samples, 4);
         }
     }

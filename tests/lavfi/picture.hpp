@@ -9,7 +9,7 @@
 
 namespace lavfi {
 
-// Slopes, edges and a little noise, in an integer format. It is untagged.
+// Slopes, edges and a little noise. It is untagged.
 Frame picture(AVPixelFormat format, int width, int height, uint32_t seed = 1);
 
 // Of the samples alone, without the rows' padding.

@@ -47,8 +47,12 @@ TEST(kernels, do_the_same_when_specialised)
         for (const Sample &sample : all) {
             if (sample.module != module.name)
                 continue;
-            const Outcome outcome =
-                compare(whole, specialise(program, sample.constants), sample.constants, sample.memory);
+            Outcome outcome;
+            try {
+                outcome = compare(whole, specialise(program, sample.constants), sample.constants, sample.memory);
+            } catch (const std::exception &error) {
+                outcome.difference = error.what();
+            }
             check(outcome.difference.empty(), sample.module + "-" + sample.name + ": " + outcome.difference);
             check(outcome.stores, sample.module + "-" + sample.name + " was not followed as far as a store");
             compared++;

@@ -212,11 +212,14 @@ private:
             Bits hash = scramble(statement.opcode);
             for (const Bits input : inputs_)
                 hash = scramble(hash, input);
-            // An integer that is made from a float may be a loop's bound, so it is kept small.
-            const Bits mask = statement.opcode.starts_with("cvt.rzi.") ? 3 : ~Bits(0);
+            // An integer that is made from a float, or read from shared memory, may be a loop's bound, so it is kept
+            // small. Kernels keep a range as a pair of words, so an odd word is the greater.
+            const bool shared = statement.opcode.starts_with("ld.shared");
+            const Bits mask = statement.opcode.starts_with("cvt.rzi.") ? 3 : shared ? 15 : ~Bits(0);
+            Bits word = shared ? (inputs_[0] + (inputs_.size() > 1 ? inputs_[1] : 0)) / 4 : 0;
             for (const Term &output : statement.outputs) {
                 hash = scramble(hash, 1);
-                write(output, hash & mask);
+                write(output, (hash & mask) + (shared && word++ % 2 ? 16 : 0));
             }
         }
     }

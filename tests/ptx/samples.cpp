@@ -64,6 +64,7 @@ Sample scaling_sample(const std::string &variant, const pixfuse_config &config, 
                              variant;
     gpu::Params params = launch.params;
     params.tiling = launch.constants.tiling;
+    std::ranges::copy(launch.constants.staging, params.staging);
     params.tables = reinterpret_cast<const gpu::u8 *>(sizeof params); // NOLINT(bugprone-sizeof-expression)
     params.field[0].src = picture_of(config.src, launch.constants.group[0].layout, !aligned);
     params.field[0].dst = picture_of(config.dst, launch.constants.writer.layout, !aligned);
@@ -109,12 +110,24 @@ std::vector<Sample> samples()
     for (const int capability : {61, 75, 80})
         sample("plain", conversion("nv12", "nv12", 960, 540), capability);
 
+    sample("plain", conversion("x2rgb10", "p010", 960, 540));
+    for (const int capability : {61, 75, 90})
+        sample("plain", conversion("yuva420p", "yuva420p", 960, 540), capability);
+
     sample("tonemap", tone_mapped(conversion("p010", "nv12", 1920, 1080)));
     sample("tonemap", tone_mapped(conversion("p010", "nv12", 960, 540)));
 
     pixfuse_config config = conversion("bgra", "bgra", 1280, 720);
     config.linear_light = 1;
     sample("linear-light", config);
+
+    config = conversion("gbrpf32", "nv12", 32, 18);
+    LaunchPlan first = plan_fixed(Pipeline(config), 90);
+    all.push_back(scaling_sample("gather", config, first, 90, true));
+    first.constants.summing = gpu::to_scratch;
+    all.push_back(scaling_sample("scatter", config, first, 90, true));
+    config.dst.width = 160, config.dst.height = 90;
+    all.push_back(scaling_sample("no-scratch", config, plan_fixed(Pipeline(config), 90, false), 90, true));
 
     config = conversion("nv12", "nv12", 1080, 1920);
     config.rotate = 90;

@@ -25,11 +25,10 @@ pixfuse::Context context_for(const char *capability)
     return forced;
 }
 
-void check_same_bytes_on(const char *capability, const std::string &kernel)
+void check_same_bytes_on(const char *capability, const std::string &kernel, std::initializer_list<Pair> pairs)
 {
     Configs configs;
-    for (const Pair pair :
-         {Pair{"nv12", "nv12"}, {"p010", "nv12"}, {"yuv420p", "p010"}, {"p010", "p010"}, {"bgr0", "nv12"}})
+    for (const Pair pair : pairs)
         for (const pixfuse_interp interp : {PIXFUSE_INTERP_BILINEAR, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_LANCZOS})
             for (const int width : {48, 144, 211, 400}) {
                 configs.push_back(with_interp(make(pair, 288, 96, width, width / 3), interp));
@@ -52,6 +51,16 @@ void check_same_bytes_on(const char *capability, const std::string &kernel)
         taken += kernel_of(plan.describe()) == kernel ? 1 : 0;
     }
     CHECK(taken > 0);
+}
+
+// Older chips have other products, and less shared memory, which gives them other tiles.
+void check_every_resampler_on(const char *capability, const std::string &route)
+{
+    check_same_bytes_on(capability, "matrix (" + route + ")",
+                        {{"nv12", "nv12"}, {"p010", "nv12"}, {"yuv420p", "p010"}, {"p010", "p010"}, {"bgr0", "nv12"}});
+    check_same_bytes_on(capability, "staged (" + route + ")",
+                        {{"bayer_rggb8", "nv12"}, {"yuva420p", "yuva420p"}, {"x2rgb10", "p010"}});
+    check_same_bytes_on(capability, "tile", {{"gbrpf32", "nv12"}, {"rgba64", "rgba64"}});
 }
 
 Config rotated(Config config)
@@ -96,10 +105,24 @@ TEST(kernels, the_usual_zooms_take_matrix)
     }
 }
 
+TEST(kernels, bounded_sources_with_a_stage_take_staged)
+{
+    for (const Pair pair : {Pair{"bayer_rggb8", "nv12"},
+                            {"bayer_gbrg16", "rgb24"},
+                            {"yuva420p", "yuva420p"},
+                            {"yuva444p10", "bgra"},
+                            {"x2rgb10", "p010"},
+                            {"x2bgr10", "nv12"},
+                            {"rgba64", "rgba"}})
+        for (const int width : {960, 1920, 5120})
+            check_equal(chosen(make(pair, 3840, 2160, width, width * 9 / 16)).substr(0, 6), std::string("staged"),
+                        std::string(pair.from) + " to width " + std::to_string(width));
+}
+
 TEST(kernels, floats_take_tile_at_any_ratio)
 {
-    for (const int width : {1280, 480, 16})
-        CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 3840, 2160, width, width / 2)), std::string("tile"));
+    for (const int width : {7680, 1280, 480, 16})
+        CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 3840, 2160, width, width / 2)).substr(0, 4), std::string("tile"));
 }
 
 // Without `aligned`, a context's first size gets tuned kernels, and its later ones those for any size.
@@ -136,8 +159,8 @@ TEST(kernels, a_folder_of_mixed_sizes_loads_few)
     }
 }
 
-TEST(kernels, pascal_gets_the_same_bytes) { check_same_bytes_on("61", "matrix (dp4a)"); }
-TEST(kernels, turing_gets_the_same_bytes) { check_same_bytes_on("75", "matrix (sm75)"); }
+TEST(kernels, pascal_gets_the_same_bytes) { check_every_resampler_on("61", "dp4a"); }
+TEST(kernels, turing_gets_the_same_bytes) { check_every_resampler_on("75", "sm75"); }
 
 TEST(sanitizer, convert)
 {
@@ -149,8 +172,20 @@ TEST(sanitizer, matrix)
     sanitize(make({"nv12", "nv12"}, 272, 75, 131, 37));
     sanitize(make({"p010", "nv12"}, 64, 37, 131, 75));
 }
+TEST(sanitizer, staged)
+{
+    sanitize(make({"yuva420p", "yuva420p"}, 273, 75, 131, 37));
+    sanitize(make({"bayer_rggb8", "nv12"}, 272, 76, 131, 37));
+    sanitize(make({"x2rgb10", "p010"}, 64, 37, 131, 75));
+}
 TEST(sanitizer, tile) { sanitize(make({"rgbaf32", "yuva420p"}, 201, 75, 131, 37)); }
-TEST(sanitizer, large_ratio) { sanitize(make({"gbrpf32", "nv12"}, 1001, 301, 3, 3)); }
+TEST(sanitizer, large_ratio)
+{
+    Config config = make({"gbrpf32", "nv12"}, 1001, 301, 3, 3);
+    sanitize(config);
+    config.crop_moves = 1; // which goes through the regions in one launch
+    sanitize(config);
+}
 TEST(sanitizer, rotation) { sanitize(rotated(make({"nv12", "nv12"}, 131, 75, 75, 131))); }
 TEST(sanitizer, bayer) { sanitize(make({"bayer_rggb8", "nv12"}, 131, 37)); }
 TEST(sanitizer, light)

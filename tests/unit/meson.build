@@ -28,6 +28,7 @@ unit = executable(
   'tags.cpp',
   'threads.cpp',
   'transfers.cpp',
+  'two_launches.cpp',
   'values.cpp',
   'zimg.cpp',
   cpp_args: [

@@ -55,7 +55,8 @@ TEST(plans, a_frame_is_one_launch_on_the_callers_stream)
                 return pixfuse_plan_run(plan.get(), &src.device, &dst.device, stream, &error);
             };
             check_equal(count_allocations(run), 0, "host allocations of " + show(config));
-            check_equal(calls.since(), std::string(one_launch), show(config));
+            const bool huge_ratio = side == 3 && std::string_view(plan.describe()).ends_with("in two launches");
+            check_equal(calls.since(), std::string(huge_ratio ? "2 cuLaunchKernel" : one_launch), show(config));
             CHECK(emulator_count("stream") == reinterpret_cast<long long>(static_cast<CUstream>(stream)));
         }
 }
@@ -163,25 +164,14 @@ TEST(plans, a_cuda_graph_captures_one_kernel)
     Picture src(config.src);
     Picture dst(config.dst);
     const Plan plan(context(), config);
-    const Stream owner;
-    CUstream stream = owner;
-    void *graph = nullptr;
-    void *executable = nullptr;
-    std::size_t nodes = 0;
-    constexpr int capture_mode_global = 0; // the strictest
-    must(call_driver("cuStreamBeginCapture_v2", stream, capture_mode_global));
-    plan.run(src.device, dst.device, stream);
-    must(call_driver("cuStreamEndCapture", stream, &graph));
-    must(call_driver("cuGraphGetNodes", graph, static_cast<void *>(nullptr), &nodes));
-    CHECK_EQ(nodes, 1U);
-    must(call_driver("cuGraphInstantiateWithFlags", &executable, graph, 0ULL));
+    const Stream stream;
+    const CapturedGraph graph(stream, [&] { plan.run(src.device, dst.device, stream); });
+    CHECK_EQ(graph.nodes(), 1U);
     for (int frame = 0; frame < 3; ++frame) {
         src.paint([](int, int, int) { return rng().between(0, 255); });
-        must(call_driver("cuGraphLaunch", executable, stream));
+        graph.launch(stream);
         judge(config, src, dst);
     }
-    must(call_driver("cuGraphExecDestroy", executable));
-    must(call_driver("cuGraphDestroy", graph));
 }
 
 TEST(convert, a_repeated_call_is_one_launch)

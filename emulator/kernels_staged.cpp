@@ -1,0 +1,4 @@
+#include "emulator/platform.hpp"
+
+#define NAME staged
+#include "cuda/kernels/staged.cu" // NOLINT(bugprone-suspicious-include)
