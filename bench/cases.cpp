@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <random>
+#include <span>
 
 #include "picture.hpp"
 
@@ -16,52 +17,93 @@ namespace {
 
 constexpr std::array interp_names{"bicubic", "nearest", "bilinear", "lanczos", "spline36", "area"};
 
+constexpr std::array light_names{"", ",pq", ",pq-kept", ",to-pq"};
+
+pixfuse_format own_format(AVPixelFormat format) { return pixfuse_format_from_name(av_get_pix_fmt_name(format)); }
+
 bool is_rgb(AVPixelFormat format) { return av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_RGB; }
+
+bool is_full(AVPixelFormat format)
+{
+    const std::string_view name = av_get_pix_fmt_name(format);
+    return is_rgb(format) || name.starts_with("yuvj") || name.starts_with("gray");
+}
 
 int even(double size) { return std::max(2, static_cast<int>(size / 2) * 2); }
 
 std::string label(const Picture &picture)
 {
     const std::string lines = std::to_string(picture.height);
-    return std::string(pixfuse_format_name(pixfuse_format_from_name(av_get_pix_fmt_name(picture.format)))) + "@" +
+    return std::string(pixfuse_format_name(own_format(picture.format))) + "@" +
            (picture.width * 9 == picture.height * 16 ? lines + "p" : std::to_string(picture.width) + "x" + lines);
 }
 
 Case named(Case c)
 {
     const bool resamples = (c.rotate ? c.out.height : c.out.width) != c.in.width - 2 * c.crop;
-    c.name = label(c.in) + (c.crop ? ",crop" : "") + (c.tone_maps ? ",pq" : "") + (c.top_left ? ",topleft" : "") +
+    c.name = label(c.in) + (c.crop ? ",crop" : "") + light_names[int(c.light)] + (c.top_left ? ",topleft" : "") +
              (c.rotate ? ",rotate" : "") + (c.linear_light ? ",linear" : "") + ":" + label(c.out) +
              (resamples ? std::string(",") + interp_names[c.interp] : "");
     return c;
 }
 
-// Sizes, ratios from 1:4 to 8:1, crops and formats that users might pick. mt19937 is the same everywhere.
+// mt19937 is the same everywhere, and the standard's distributions are not.
+struct Dice {
+    std::mt19937 roll;
+
+    double between(double low, double high) { return low + (high - low) * static_cast<double>(roll() % 1000) / 1000; }
+    auto one_of(const auto &list) { return list[roll() % list.size()]; }
+};
+
+constexpr std::array swept_interps{PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_BILINEAR,
+                                   PIXFUSE_INTERP_LANCZOS};
+
+// Sizes, ratios from 1:4 to 8:1, crops and formats that users might pick.
 void add_sweep(std::vector<Case> &all, int shrink)
 {
     constexpr std::array inputs{AV_PIX_FMT_NV12,    AV_PIX_FMT_NV12, AV_PIX_FMT_NV12,    AV_PIX_FMT_P010,
                                 AV_PIX_FMT_YUV420P, AV_PIX_FMT_BGRA, AV_PIX_FMT_YUV444P, AV_PIX_FMT_YUYV422};
     constexpr std::array outputs{AV_PIX_FMT_NV12, AV_PIX_FMT_NV12, AV_PIX_FMT_YUV420P, AV_PIX_FMT_BGRA,
                                  AV_PIX_FMT_RGB24};
-    constexpr std::array interps{PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_BICUBIC, PIXFUSE_INTERP_BILINEAR,
-                                 PIXFUSE_INTERP_LANCZOS};
     constexpr int count = 32;
-    std::mt19937 random(2160);
-    const auto between = [&](double low, double high) {
-        return low + (high - low) * static_cast<double>(random() % 1000) / 1000;
-    };
-    const auto one_of = [&](const auto &list) { return list[random() % list.size()]; };
+    Dice dice{std::mt19937(2160)};
 
     for (int i = 0; i < count; i++) {
         const double ratio = std::exp2(-2 + 5.0 * i / (count - 1));
-        const double larger = between(1280, 4096) / shrink, aspect = between(1.3, 2.4);
+        const double larger = dice.between(1280, 4096) / shrink, aspect = dice.between(1.3, 2.4);
         const double width = ratio > 1 ? larger : larger * ratio;
 
-        Case c{"sweep", "", {one_of(inputs), even(width), even(width / aspect)}, {}};
-        c.crop = i % 3 == 1 ? even(c.in.height * between(0.02, 0.15)) : 0;
-        c.out = {random() % 2 && c.in.format != AV_PIX_FMT_YUYV422 ? c.in.format : one_of(outputs),
+        Case c{"sweep", "", {dice.one_of(inputs), even(width), even(width / aspect)}, {}};
+        c.crop = i % 3 == 1 ? even(c.in.height * dice.between(0.02, 0.15)) : 0;
+        c.out = {dice.roll() % 2 && c.in.format != AV_PIX_FMT_YUYV422 ? c.in.format : dice.one_of(outputs),
                  even((c.in.width - 2 * c.crop) / ratio + 1.99), even((c.in.height - 2 * c.crop) / ratio + 1.99)};
-        c.interp = one_of(interps);
+        c.interp = dice.one_of(swept_interps);
+        all.push_back(named(c));
+    }
+}
+
+// Every format that FFmpeg shares with the library, once as the input, at ratios from 1:8 to 64:1.
+void add_wide_sweep(std::vector<Case> &all, int shrink)
+{
+    std::vector<AVPixelFormat> inputs, outputs;
+    for (const AVPixFmtDescriptor *layout = nullptr; (layout = av_pix_fmt_desc_next(layout));) {
+        const AVPixelFormat format = av_pix_fmt_desc_get_id(layout);
+        if (own_format(format) == PIXFUSE_FORMAT_NONE)
+            continue;
+        inputs.push_back(format);
+        if (!(layout->flags & AV_PIX_FMT_FLAG_BAYER))
+            outputs.push_back(format);
+    }
+    Dice dice{std::mt19937(64)};
+    for (const AVPixelFormat format : inputs) {
+        const double ratio = std::exp2(dice.between(-3, 6));
+        const double larger = dice.between(1280, 4096) / shrink, aspect = dice.between(1.3, 1.8);
+        const double width = ratio > 1 ? larger : larger * ratio;
+        Case c{"wide", "", {format, even(width), even(width / aspect)}, {}};
+        c.out = {dice.roll() % 2 && std::ranges::count(outputs, format) ? format : dice.one_of(outputs),
+                 even(c.in.width / ratio + 1.99), even(c.in.height / ratio + 1.99)};
+        c.interp = dice.one_of(swept_interps);
+        c.linear_light = dice.roll() % 4 == 0;
         all.push_back(named(c));
     }
 }
@@ -89,8 +131,16 @@ std::string Case::options(bool stock) const
         text += ":rotate=" + std::to_string(rotate);
     if (linear_light)
         text += ":linear_light=1";
-    if (tone_maps)
+    if (bayer_bits)
+        text += ":bayer_bits=" + std::to_string(bayer_bits);
+    if (light == Light::tone_mapped)
         text += ":out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709";
+    if (light == Light::linear_to_pq)
+        text += ":out_transfer=smpte2084:out_primaries=bt2020:out_color_matrix=bt2020";
+    if (group == "wide") // as config() has them, whatever the formats would choose
+        text += is_rgb(out.format)
+                    ? ":dither=none"
+                    : ":dither=none:out_color_matrix=bt709:out_range=" + std::string(is_full(out.format) ? "pc" : "tv");
     return text;
 }
 
@@ -100,7 +150,7 @@ bool Case::stock_can() const
     constexpr std::array formats{AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV444P,
                                  AV_PIX_FMT_BGRA};
     return std::ranges::count(formats, in.format) && std::ranges::count(formats, out.format) &&
-           is_rgb(in.format) == is_rgb(out.format) && !crop && !rotate && !tone_maps && !linear_light &&
+           is_rgb(in.format) == is_rgb(out.format) && !crop && !rotate && light == Light::sdr && !linear_light &&
            (in.width == out.width) == (in.height == out.height);
 }
 
@@ -109,12 +159,19 @@ double Case::bytes() const { return bytes_of({in.format, in.width - 2 * crop, in
 lavfi::Frame Case::input() const
 {
     lavfi::Frame frame = lavfi::picture(in.format, in.width, in.height);
+    for (int y = 0; bayer_bits && y < in.height; y++)
+        for (uint16_t &site :
+             std::span(reinterpret_cast<uint16_t *>(frame->data[0] + ptrdiff_t{y} * frame->linesize[0]), in.width))
+            site >>= 16 - bayer_bits;
     frame->crop_left = frame->crop_right = frame->crop_top = frame->crop_bottom = crop;
     if (!is_rgb(in.format)) {
-        frame->colorspace = tone_maps ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
-        frame->color_range = AVCOL_RANGE_MPEG;
+        frame->colorspace = light == Light::sdr ? AVCOL_SPC_BT709 : AVCOL_SPC_BT2020_NCL;
+        frame->color_range = is_full(in.format) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     }
-    if (tone_maps) {
+    if (light == Light::linear_to_pq) {
+        frame->color_trc = AVCOL_TRC_LINEAR;
+        frame->color_primaries = AVCOL_PRI_BT709;
+    } else if (light != Light::sdr) {
         frame->color_trc = AVCOL_TRC_SMPTE2084;
         frame->color_primaries = AVCOL_PRI_BT2020;
     }
@@ -127,10 +184,11 @@ pixfuse_config Case::config() const
 {
     const auto describe = [](const Picture &picture) {
         pixfuse_desc desc{};
-        desc.format = pixfuse_format_from_name(av_get_pix_fmt_name(picture.format));
+        desc.format = own_format(picture.format);
         desc.width = picture.width;
         desc.height = picture.height;
         desc.matrix = is_rgb(picture.format) ? PIXFUSE_MATRIX_UNSPECIFIED : PIXFUSE_MATRIX_BT709;
+        desc.range = is_full(picture.format) ? PIXFUSE_RANGE_FULL : PIXFUSE_RANGE_LIMITED;
         return desc;
     };
     pixfuse_config config{};
@@ -142,12 +200,23 @@ pixfuse_config Case::config() const
     config.interp = interp;
     config.rotate = rotate;
     config.linear_light = linear_light;
-    if (tone_maps) {
-        config.src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
-        config.src.transfer = PIXFUSE_TRANSFER_PQ;
-        config.src.primaries = PIXFUSE_PRIMARIES_BT2020;
+    config.bayer_bits = bayer_bits;
+    const auto hdr10 = [](pixfuse_desc &desc) {
+        desc.matrix = PIXFUSE_MATRIX_BT2020_NCL;
+        desc.transfer = PIXFUSE_TRANSFER_PQ;
+        desc.primaries = PIXFUSE_PRIMARIES_BT2020;
+    };
+    if (light == Light::tone_mapped || light == Light::pq)
+        hdr10(config.src);
+    if (light == Light::pq || light == Light::linear_to_pq)
+        hdr10(config.dst);
+    if (light == Light::tone_mapped) {
         config.dst.transfer = PIXFUSE_TRANSFER_BT1886;
         config.dst.primaries = PIXFUSE_PRIMARIES_BT709;
+    }
+    if (light == Light::linear_to_pq) {
+        config.src.transfer = PIXFUSE_TRANSFER_LINEAR;
+        config.src.primaries = PIXFUSE_PRIMARIES_BT709;
     }
     if (top_left)
         config.src.chroma_loc = PIXFUSE_CHROMA_TOPLEFT;
@@ -194,7 +263,7 @@ std::vector<Case> cases(int shrink)
     for (const bool top_left : {false, true})
         for (const int lines : {1080, 2160}) {
             Case c = make("hdr", p010, 2160, nv12, lines);
-            c.tone_maps = true;
+            c.light = Light::tone_mapped;
             c.top_left = top_left;
             all.push_back(named(c));
         }
@@ -209,15 +278,27 @@ std::vector<Case> cases(int shrink)
         add("growth", nv12, lines, nv12, lines / 2);
     add_sweep(all, shrink);
 
-    // These take the tile kernel.
-    Case linear = make("slow", nv12, 2160, nv12, 1080);
-    linear.linear_light = true;
-    all.push_back(named(linear));
-    for (const auto &[from, to] : {std::pair{bayer, nv12},
-                                   {AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUVA420P},
-                                   {AV_PIX_FMT_X2RGB10, p010},
-                                   {AV_PIX_FMT_GBRPF32, AV_PIX_FMT_GBRPF32}})
-        add("slow", from, 2160, to, 1080);
+    // These have a stage before resampling, floats, or a very large ratio.
+    const auto staged = [&](AVPixelFormat from, AVPixelFormat to, bool linear = false, Light light = Light::sdr) {
+        Case c = make("staged", from, 2160, to, 1080);
+        c.linear_light = linear;
+        c.light = light;
+        c.bayer_bits = from == AV_PIX_FMT_BAYER_RGGB16 ? 12 : 0;
+        all.push_back(named(c));
+    };
+    staged(nv12, nv12, true);
+    staged(p010, p010, true, Light::pq);
+    staged(bayer, nv12);
+    staged(AV_PIX_FMT_BAYER_RGGB16, nv12);
+    staged(AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUVA420P);
+    staged(AV_PIX_FMT_X2RGB10, p010);
+    staged(AV_PIX_FMT_RGBAF16, p010, false, Light::linear_to_pq);
+    staged(AV_PIX_FMT_RGBA64, AV_PIX_FMT_RGBA64);
+    staged(AV_PIX_FMT_GBRPF32, AV_PIX_FMT_GBRPF32);
+    add("staged", AV_PIX_FMT_GBRPF32, 1080, nv12, 2160);
+    add("staged", nv12, 2160, nv12, 36, lanczos);
+
+    add_wide_sweep(all, shrink);
     return all;
 }
 

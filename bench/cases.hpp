@@ -15,13 +15,16 @@ struct Picture {
     int width, height;
 };
 
+enum class Light { sdr, tone_mapped, pq, linear_to_pq };
+
 struct Case {
     std::string group, name;
     Picture in, out;
     pixfuse_interp interp = PIXFUSE_INTERP_BICUBIC;
     int crop = 0; // pixels that the frame's crop fields take off each side
     int rotate = 0;
-    bool tone_maps = false; // from HDR10 to BT.709
+    Light light = Light::sdr; // tone_mapped is from HDR10 to BT.709
+    int bayer_bits = 0;
     bool linear_light = false;
     bool top_left = false; // the input's chroma siting, which the output keeps
 

@@ -8,7 +8,7 @@ import sys
 from html import escape
 
 # Each bar's label, its column in the table, and its colour.
-BARS = [("copy", 4, "#9aa0a6"), ("pixfuse", 2, "#1a73e8"), ("NPP", 8, "#34a853"), ("FFmpeg's own", 6, "#e8710a")]
+BARS = [("floor", 4, "#9aa0a6"), ("pixfuse", 2, "#1a73e8"), ("NPP", 9, "#34a853"), ("FFmpeg's own", 7, "#e8710a")]
 LEFT, WIDTH, BAR, GAP, TOP = 290, 860, 10, 9, 58
 
 
@@ -47,10 +47,10 @@ def draw(device: str, rows: list[list[str]]) -> str:
 def main() -> None:
     groups = sys.argv[1:] or ["resample", "same-size"]
     lines = [line.split() for line in sys.stdin if line.strip()]
-    rows = [line for line in lines if line[0] in groups and len(line) > 10 and line[1] != "geomean"]
+    rows = [line for line in lines if line[0] in groups and len(line) > 11 and line[1] != "geomean"]
     if not rows:
         sys.exit(f"chart.py: the input has no cases of {' or '.join(groups)}")
-    if wrong := [row[1] for row in rows if row[10] != "right"]:
+    if wrong := [row[1] for row in rows if row[11] != "right"]:
         sys.exit(f"chart.py: the output was wrong in {', '.join(wrong)}")
     print(draw(" ".join(word for line in lines if line[0] == "device" for word in line[1:]), rows))
 

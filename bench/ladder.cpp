@@ -97,6 +97,8 @@ void time_ladder(const Timer &timer, Table &table)
     row.ours = timer.graph(ours, inputs, outputs);
     for (size_t i = 0; i < rungs.size(); i++)
         row.wrong += check(rung(rungs[i], settings.shrink).config(), *host, *download(*outputs[i]));
+    const double read = rungs.size() * bytes_of(rung(rungs[0], settings.shrink).in);
+    row.floor = Floor(timer).time(read, row.bytes - read);
     row.copy = timer.copy(row.bytes);
     if (settings.stock) {
         Graph stock(*inputs[0], ladder(settings.shrink, true));

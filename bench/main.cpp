@@ -8,8 +8,9 @@ namespace {
 
 constexpr const char *usage = R"(Usage: pixfuse-bench [OPTION...] [GROUP | CASE]...
 
-Times scale_cuda through libavfilter, beside a copy of as many bytes and NPP, and checks its output.
-Groups: resample same-size formats hdr rotate growth sweep slow moving sizes cursor ladder host first memory
+Times scale_cuda through libavfilter, and checks its output. Beside it are the floor (a kernel that only
+moves as many bytes), the driver's copy, and NPP.
+Groups: resample same-size formats hdr rotate growth sweep staged wide moving sizes cursor ladder host first memory
 (all by default).
 A case is any part of "GROUP/CASE" that has an @ or a colon in it, such as nv12@2160p:nv12@720p.
 

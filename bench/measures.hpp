@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cases.hpp"
+#include "floor.hpp"
 #include "table.hpp"
 #include "timing.hpp"
 

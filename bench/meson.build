@@ -1,6 +1,7 @@
 bench = executable(
   'pixfuse-bench',
   'cases.cpp',
+  'floor.cpp',
   'ladder.cpp',
   'main.cpp',
   'moving.cpp',
@@ -9,6 +10,6 @@ bench = executable(
   'table.cpp',
   'throughput.cpp',
   'timing.cpp',
-  dependencies: [lavfi_dep, reference_dep],
+  dependencies: [lavfi_dep, reference_dep, dependency('threads')],
 )
 test('bench', find_program('../tests/bench/run'), suite: 'bench', depends: [bench, test_needs], kwargs: test_options)

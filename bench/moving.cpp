@@ -41,7 +41,7 @@ std::vector<Move> moves(int shrink)
     };
     Case small = usual, hdr = usual, rgb = usual;
     small.out = sized(AV_PIX_FMT_NV12, 720, shrink);
-    hdr.in.format = AV_PIX_FMT_P010, hdr.tone_maps = true;
+    hdr.in.format = AV_PIX_FMT_P010, hdr.light = Light::tone_mapped;
     rgb.in.format = AV_PIX_FMT_BGR0;
     return {
         {"nv12@2160p,pan:nv12@1080p", usual, "",
@@ -154,6 +154,7 @@ void time_moving(const Timer &timer, Table &table)
         config.crop_x = crop[0], config.crop_y = crop[1], config.crop_w = crop[2], config.crop_h = crop[3];
         row.wrong = check(config, *host, *download(*graph.run(*inputs[0])));
         row.bytes = bytes_of({move.c.in.format, int(crop[2]), int(crop[3])}) + bytes_of(move.c.out);
+        row.floor = Floor(timer).time(row.bytes - bytes_of(move.c.out), bytes_of(move.c.out));
         row.copy = timer.copy(row.bytes);
         table.add(row);
     }

@@ -9,7 +9,7 @@ namespace bench {
 // Times are in microseconds, and 0 where there is none.
 struct Row {
     std::string group, name;
-    double bytes = 0, ours = 0, copy = 0, stock = 0, npp = 0;
+    double bytes = 0, ours = 0, floor = 0, copy = 0, stock = 0, npp = 0;
     std::string wrong = {}; // how the output differs from the reference, if it does
 };
 

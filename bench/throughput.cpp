@@ -1,5 +1,6 @@
 // Conversions and the cursor, a frame after another.
 #include <algorithm>
+#include <future>
 
 #include "measures.hpp"
 #include "npp.hpp"
@@ -56,21 +57,26 @@ std::string check_cursor(const AVFrame &input, const AVFrame &output, int left, 
 std::string check(const pixfuse_config &config, const AVFrame &input, const AVFrame &output)
 {
     const int w = std::min(output.width, 40), h = std::min(output.height, 24);
+    std::vector<std::future<std::string>> verdicts;
     for (const double y : {0.0, 0.47, 1.0}) {
         for (const double x : {0.0, 0.53, 1.0}) {
             const pixfuse::reference::Rect window{static_cast<int>((output.width - w) * x),
                                                   static_cast<int>((output.height - h) * y), w, h};
-            std::string wrong = pixfuse::reference::compare(config, planes_of(input), planes_of(output), window).wrong;
-            if (!wrong.empty())
-                return wrong;
+            verdicts.push_back(std::async(std::launch::async, [&, window] {
+                return pixfuse::reference::compare(config, planes_of(input), planes_of(output), window).wrong;
+            }));
         }
     }
+    for (std::future<std::string> &verdict : verdicts)
+        if (std::string wrong = verdict.get(); !wrong.empty())
+            return wrong;
     return "";
 }
 
 void time_conversions(const Timer &timer, Table &table)
 {
     const Npp npp(timer.device);
+    const Floor floor(timer);
 
     for (const Case &c : cases(timer.settings.shrink)) {
         if (!timer.settings.wants(c.group, c.name))
@@ -83,12 +89,13 @@ void time_conversions(const Timer &timer, Table &table)
         Graph ours(*inputs[0], c.options());
         row.ours = timer.graph(ours, inputs, outputs);
         row.wrong = check(c.config(), *host, *download(*outputs.back()));
+        row.floor = floor.time(row.bytes - bytes_of(c.out), bytes_of(c.out));
         row.copy = timer.copy(row.bytes);
-        if (const Npp::Job job = npp.job(c)) {
+        if (const Npp::Job job = c.group == "wide" ? nullptr : npp.job(c)) {
             const Device::Current current(timer.device);
             row.npp = timer.steps(inputs.size(), [&](size_t i) { job(*inputs[i], *outputs[i]); });
         }
-        if (timer.settings.stock && c.stock_can() && c.group != "sweep") {
+        if (timer.settings.stock && c.stock_can() && c.group != "sweep" && c.group != "wide") {
             Graph stock(*inputs[0], c.options(true));
             row.stock = timer.graph(stock, inputs, outputs);
         }
@@ -127,6 +134,7 @@ void time_cursor(const Timer &timer, Table &table)
             row.ours = timer.graph(graph, frames, outputs);
         }
         row.wrong += check_cursor(*host, *download(in_place ? *frames.back() : *outputs.back()), x, y);
+        row.floor = in_place ? 0 : Floor(timer).time(bytes_of(size), bytes_of(size));
         row.copy = timer.copy(row.bytes);
         row.bytes = in_place ? 0 : row.bytes;
         table.add(row);

@@ -35,7 +35,7 @@ Ring Timer::ring(const AVFrame &host, size_t size) const
     return frames;
 }
 
-double Timer::steps(size_t ring_size, const std::function<void(size_t)> &step) const
+double Timer::steps(size_t ring_size, const std::function<void(size_t)> &step, double round_microseconds) const
 {
     size_t next = 0;
     const auto mean_of = [&](size_t frames) {
@@ -51,7 +51,6 @@ double Timer::steps(size_t ring_size, const std::function<void(size_t)> &step) c
     if (settings.quick)
         return estimate;
 
-    constexpr double round_microseconds = 15000;
     std::vector<double> rounds(5);
     for (double &round : rounds)
         round = mean_of(std::max(static_cast<size_t>(round_microseconds / estimate), size_t{32}));

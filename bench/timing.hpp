@@ -41,7 +41,7 @@ struct Timer {
     Ring ring(const AVFrame &host, size_t size) const;
 
     // Each gives microseconds a frame. `step` queues the work of one place in the ring.
-    double steps(size_t ring_size, const std::function<void(size_t)> &step) const;
+    double steps(size_t ring_size, const std::function<void(size_t)> &step, double round_microseconds = 15000) const;
     // Holds a ring of frames from each output, so that its pool cannot hand out a buffer that is still in the cache.
     double graph(lavfi::Graph &graph, const Ring &inputs, Ring &outputs) const;
     // Of half the bytes, which reads and writes as many.
