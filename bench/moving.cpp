@@ -28,7 +28,8 @@ struct Move {
 std::vector<Move> moves(int shrink)
 {
     const Picture in = sized(AV_PIX_FMT_NV12, 2160, shrink);
-    const double width = in.width, height = in.height, reach = 1000 / shrink, zoom = 1900 / shrink;
+    const double width = in.width, height = in.height;
+    const int reach = 1000 / shrink, zoom = 1900 / shrink;
     const Picture window = sized(AV_PIX_FMT_NV12, 1440, shrink);
     const double w = window.width, h = window.height;
     const Case usual{"moving", "", in, sized(AV_PIX_FMT_NV12, 1080, shrink)};

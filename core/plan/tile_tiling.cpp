@@ -73,7 +73,8 @@ Passes plan_passes(const Launch &launch, const Piece &piece, const std::array<Ti
         if (4 * end_word > launch.most_shared_bytes)
             continue;
         BlockCost cost = fixed;
-        cost.add_loop(width / gpu::block_width * rows / gpu::block_height, decoding, height / rows);
+        const int whole_chunks = height / rows;
+        cost.add_loop(width / gpu::block_width * rows / gpu::block_height, decoding, whole_chunks);
         cost.add_loop(width / gpu::block_width * (height % rows) / gpu::block_height, decoding);
         cost.add_loop(spacing * piece.outputs[horizontal] / band_size, horizontal_cost(k, bands[horizontal], spacing),
                       divide_up(height, rows));

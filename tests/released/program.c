@@ -94,7 +94,7 @@ int main(void)
         .dst = {.format = PIXFUSE_FORMAT_RGB24, .width = OUT, .height = OUT},
     };
     unsigned char nv12[SIDE * SIDE * 3 / 2];
-    CUcontext cuda;
+    CUcontext cuda = NULL;
     CUdeviceptr memory;
     pixfuse_context *context;
 
