@@ -145,14 +145,13 @@ std::string Case::options(bool stock) const
 }
 
 // It does not zoom a crop, has an illegal access where only the width changes, and refuses more than 256 taps.
-// Nor has it the colour options that the wide sweep sets.
 bool Case::stock_can() const
 {
     constexpr std::array formats{AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV444P,
                                  AV_PIX_FMT_BGRA};
     return std::ranges::count(formats, in.format) && std::ranges::count(formats, out.format) &&
            is_rgb(in.format) == is_rgb(out.format) && !crop && !rotate && light == Light::sdr && !linear_light &&
-           (in.width == out.width) == (in.height == out.height) && in.width <= 32 * out.width && group != "wide";
+           (in.width == out.width) == (in.height == out.height) && in.width <= 32 * out.width;
 }
 
 double Case::bytes() const { return bytes_of({in.format, in.width - 2 * crop, in.height - 2 * crop}) + bytes_of(out); }

@@ -32,7 +32,7 @@ gpu::Constants LaunchPlan::constants_for(bool aligned) const
 
 size_t LaunchPlan::param_bytes() const
 {
-    if (module == "tile" || module.starts_with("staged"))
+    if (module == "tile" || constants.staged)
         return sizeof params;
     return constants.device_weights ? offsetof(gpu::Params, staging)
                                     : offsetof(gpu::Params, field) + constants.fields * sizeof(gpu::Field);

@@ -2,30 +2,11 @@
 // cuda/platform/product.hpp has the order.
 #include <algorithm>
 #include <cstdint>
-#include <map>
 
 #include "core/plan/matrix_kernel.hpp"
 
 namespace pixfuse {
 namespace {
-
-// Most ratios repeat their weights every few outputs, and equal fragments are stored once.
-class Fragments {
-public:
-    int add(const std::vector<uint8_t> &fragment)
-    {
-        const auto [found, is_new] = offsets_.try_emplace(fragment, int(bytes_.size()));
-        if (is_new)
-            bytes_.insert(bytes_.end(), fragment.begin(), fragment.end());
-        return found->second;
-    }
-
-    const std::vector<uint8_t> &bytes() const { return bytes_; }
-
-private:
-    std::map<std::vector<uint8_t>, int> offsets_;
-    std::vector<uint8_t> bytes_;
-};
 
 // Where the lowest limb of a weight goes. Its other limbs are in the fragments that follow.
 struct Position {
@@ -76,7 +57,7 @@ gpu::WeightTable add_horizontal_table(LaunchPlan &launch, int group, const std::
         return Position{sample / gpu::product_depth, lane * gpu::wide_lane_bytes + word * 4 + sample % 4};
     };
     std::vector<gpu::StripEntry> entries;
-    Fragments fragments;
+    WeightSets<uint8_t> fragments;
     for (int tile = 0; tile < axis.tiles; tile++)
         for (int strip = 0; strip < axis.samples() / gpu::strip_width; strip++) {
             const Run run(outputs, axis, tile, strip, gpu::strip_width);
@@ -85,7 +66,7 @@ gpu::WeightTable add_horizontal_table(LaunchPlan &launch, int group, const std::
                                             k.limbs, gpu::wide_fragment_bytes, position_of);
             entries.push_back({block, fragments.add(bytes)});
         }
-    return {launch.tables.add(entries), launch.tables.add(fragments.bytes()), 0, 0};
+    return {launch.tables.add(entries), launch.tables.add(fragments.words()), 0, 0};
 }
 
 // Weights are the narrow operand. Its columns 2 t and 2 t + 1 are a pair of outputs of the band's pixel block t.
@@ -104,7 +85,7 @@ gpu::WeightTable add_vertical_table(LaunchPlan &launch, int group, const std::ve
                         lane * gpu::narrow_lane_bytes + quad / 4 * 4 + row % gpu::quad_rows};
     };
     std::vector<gpu::BandEntry> entries;
-    Fragments fragments;
+    WeightSets<uint8_t> fragments;
     for (int tile = 0; tile < axis.tiles; tile++) {
         const auto [first_tap, bottom] = Run(outputs, axis, tile, 0, axis.samples()).window();
         const int top = first_row_of(first_tap, k.staged);
@@ -117,7 +98,7 @@ gpu::WeightTable add_vertical_table(LaunchPlan &launch, int group, const std::ve
             entries.push_back({quad, fragments.add(bytes), top, bottom - 1});
         }
     }
-    return {launch.tables.add(entries), launch.tables.add(fragments.bytes()), 0, 0};
+    return {launch.tables.add(entries), launch.tables.add(fragments.words()), 0, 0};
 }
 
 } // namespace pixfuse

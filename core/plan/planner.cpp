@@ -43,7 +43,7 @@ LaunchPlan choose_kernel(const Pipeline &pipeline, int shared_bytes, bool has_sc
 
 void choose_module(LaunchPlan &launch, int compute_capability)
 {
-    if (launch.module == "staged" || launch.module == "tile")
+    if (launch.constants.staged || launch.module == "tile")
         launch.shared_limit = shared_bytes_of(compute_capability);
     if (!launch.constants.limbs || compute_capability >= 80)
         return;

@@ -3,7 +3,6 @@
 #include <bit>
 #include <climits>
 #include <cstdint>
-#include <map>
 
 #include "core/plan/tile_kernel.hpp"
 
@@ -14,7 +13,7 @@ using Bounds = std::array<int, 2>; // a first tap, and the sample after a last
 
 } // namespace
 
-// One field's table. Most ratios repeat their weights every few outputs, and equal sets of bands are stored once.
+// One field's table.
 class TileWeights::Writer {
 public:
     Writer(const TileWeights &weights, const gpu::Constants &k, int field)
@@ -42,15 +41,12 @@ public:
         for (int i = 0; from < to && i < count; i += gpu::band_size)
             write_band(&words[size_t(i) / gpu::band_size * band_words], {from, to}, first_output + i,
                        std::min(gpu::band_size, count - i));
-        const auto [found, is_new] = offsets_.try_emplace(std::move(words), int(4 * words_.size()));
-        if (is_new)
-            words_.insert(words_.end(), found->first.begin(), found->first.end());
-        entries_.push_back({from, to, first_output, found->second});
+        entries_.push_back({from, to, first_output, bands_.add(std::move(words))});
     }
 
     gpu::WeightTable finish(Tables &tables, int intervals) const
     {
-        return {tables.add(entries_), tables.add(words_), intervals, int(outputs_.size())};
+        return {tables.add(entries_), tables.add(bands_.words()), intervals, int(outputs_.size())};
     }
 
 private:
@@ -79,8 +75,7 @@ private:
     const TileWeights &weights_;
     const std::vector<Taps> &outputs_;
     const gpu::Staging &staging_;
-    std::map<std::vector<uint32_t>, int> offsets_;
-    std::vector<uint32_t> words_;
+    WeightSets<uint32_t> bands_;
     std::vector<gpu::Interval> entries_;
 };
 

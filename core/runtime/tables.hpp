@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -24,6 +25,26 @@ public:
 
 private:
     std::vector<std::byte> bytes_;
+};
+
+// One table of weights. Most ratios repeat theirs every few outputs, so equal sets are stored once.
+template <class Word>
+class WeightSets {
+public:
+    // Gives the set's offset in bytes.
+    int add(std::vector<Word> set)
+    {
+        const auto [found, is_new] = offsets_.try_emplace(std::move(set), int(words_.size() * sizeof(Word)));
+        if (is_new)
+            words_.insert(words_.end(), found->first.begin(), found->first.end());
+        return found->second;
+    }
+
+    const std::vector<Word> &words() const { return words_; }
+
+private:
+    std::map<std::vector<Word>, int> offsets_;
+    std::vector<Word> words_;
 };
 
 } // namespace pixfuse
