@@ -10,11 +10,11 @@ constexpr const char *usage = R"(Usage: pixfuse-bench [OPTION...] [GROUP | CASE]
 
 Times scale_cuda through libavfilter, and checks its output. Beside it are the floor (a kernel that only
 moves as many bytes), the driver's copy, and NPP.
-Groups: resample same-size formats hdr rotate growth sweep staged wide moving sizes cursor ladder host first memory
-(all by default).
+Groups: resample same-size formats hdr rotate growth sweep staged wide moving sizes cursor chain ladder host first
+memory (all by default).
 A case is any part of "GROUP/CASE" that has an @ or a colon in it, such as nv12@2160p:nv12@720p.
 
-  --stock      also time scale_cuda_stock, which takes the driver many seconds to compile
+  --stock      also time FFmpeg's own filters; its scale_cuda takes the driver many seconds to compile
   --file=PATH  also decode this 2160p video with NVDEC into the ladder
   --plans      print each plan on stderr
   --quick      run five frames of each case, for a profiler
@@ -52,7 +52,8 @@ int run(int argc, char **argv)
         bench::Settings one;
         one.chosen = {word};
         if (std::ranges::none_of(bench::cases(settings.shrink), [&](auto &c) { return one.wants(c.group, c.name); }) &&
-            std::ranges::none_of(std::array{"moving", "sizes", "cursor", "ladder", "host", "first", "memory"},
+            !word.starts_with("chain/") &&
+            std::ranges::none_of(std::array{"moving", "sizes", "cursor", "chain", "ladder", "host", "first", "memory"},
                                  [&](const char *group) { return one.wants(group); }))
             throw std::runtime_error("no group or case matches '" + word + "'; see --help");
     }
@@ -72,6 +73,7 @@ int run(int argc, char **argv)
     time_conversions(timer, table);
     time_moving(timer, table);
     time_cursor(timer, table);
+    time_chain(timer, table);
     time_ladder(timer, table);
     time_photographs(timer);
     time_host(timer);

@@ -20,6 +20,9 @@ void time_photographs(const Timer &timer);
 // Times a zoom from the whole picture to an eighth of its width, in ms. time_first_frame runs it in a fresh process.
 std::string zoom_from_cold(const Timer &timer);
 
+// chain.cpp
+void time_chain(const Timer &timer, Table &table);
+
 // ladder.cpp
 void time_ladder(const Timer &timer, Table &table);
 

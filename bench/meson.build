@@ -1,6 +1,7 @@
 bench = executable(
   'pixfuse-bench',
   'cases.cpp',
+  'chain.cpp',
   'floor.cpp',
   'ladder.cpp',
   'main.cpp',

@@ -116,7 +116,7 @@ Npp::Job Npp::convert(const Case &c) const
 
 Npp::Job Npp::job(const Case &c) const
 {
-    if (!is_loaded() || c.crop || c.rotate || c.light != Light::sdr)
+    if (!is_loaded() || c.crop || c.rotate || c.linear_light || c.light != Light::sdr)
         return {};
     return c.in.width == c.out.width && c.in.height == c.out.height ? convert(c) : resize(c);
 }

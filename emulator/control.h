@@ -25,7 +25,8 @@ extern "C" {
 int pixfuse_emulator_set(const char *name, const char *value);
 
 /* Calls so far: of one function, named without "_v2", or all "calls", "allocations" (of anything) or "waits".
- * Or "misuses" so far, or the "objects" or device "bytes" that are alive now, or the last launch's "stream". */
+ * Or "misuses" or the "uploaded bytes" of 2D copies so far, or the "objects" or device "bytes" that are alive now, or
+ * the last launch's "stream". */
 long long pixfuse_emulator_count(const char *what);
 
 /* The call that FAIL hit since it was last set, or NULL. */

@@ -85,6 +85,8 @@ CUresult copy_2d(const char *name, int traits, const CUDA_MEMCPY2D *request, CUs
         const Side from{c.srcXInBytes, c.srcY, c.srcMemoryType, c.srcHost, c.srcDevice, c.srcArray, c.srcPitch};
         const Side to{c.dstXInBytes, c.dstY, c.dstMemoryType, c.dstHost, c.dstDevice, c.dstArray, c.dstPitch};
         copy(locate(to, c.WidthInBytes, c.Height), locate(from, c.WidthInBytes, c.Height), c.WidthInBytes, c.Height);
+        if (c.srcMemoryType == CU_MEMORYTYPE_HOST)
+            state().counts["uploaded bytes"] += static_cast<long long>(c.WidthInBytes * c.Height);
     });
 }
 

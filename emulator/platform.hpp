@@ -171,6 +171,7 @@ inline u32 load_u8(const u8 *at) { return load_checked<u8>(at); }
 inline u32 load_u16(const u8 *at) { return load_checked<std::uint16_t>(at); }
 inline void store_u8(u8 *at, u32 value) { store_checked(at, u8(value)); }
 inline void store_u16(u8 *at, u32 value) { store_checked(at, std::uint16_t(value)); }
+inline void raise_to(u8 *at, int value) { store_checked(at, std::max(load_checked<int>(at), value)); }
 
 inline u32 load_surface(const u8 *surface, int x_bytes, int y)
 {
@@ -217,6 +218,7 @@ inline float fma_unless_zero(float a, float b, float c) { return a == 0 ? c : st
 inline float reciprocal(float x) { return 1 / x; }
 inline int min(int a, int b) { return std::min(a, b); }
 inline int max(int a, int b) { return std::max(a, b); }
+inline int add_distance(int a, int b, int sum) { return std::abs(a - b) + sum; }
 // The GPU puts -0 below +0.
 inline float min(float a, float b) { return a < b || std::isnan(b) || (a == b && std::signbit(a)) ? a : b; }
 inline float max(float a, float b) { return a > b || std::isnan(b) || (a == b && std::signbit(b)) ? a : b; }

@@ -46,8 +46,8 @@ class Config(Structure):
         *_fields(c_int, "debayer bayer_bits"),
         ("black_level", c_float),
         ("wb_gains", c_float * 3),
-        *_fields(c_int, "depth aligned"),
-        ("reserved", c_int * 16),
+        *_fields(c_int, "depth aligned deint"),
+        ("reserved", c_int * 15),
     )
 
 

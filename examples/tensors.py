@@ -10,9 +10,7 @@ MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 def planes(*tensors: torch.Tensor) -> pixfuse.Planes:
     """Takes one tensor a plane, each with its rows in dimension 0."""
-    return pixfuse.Planes(
-        tuple(t.data_ptr() for t in tensors), tuple(t.stride(0) * t.element_size() for t in tensors)
-    )
+    return pixfuse.Planes(tuple(t.data_ptr() for t in tensors), tuple(t.stride(0) * t.element_size() for t in tensors))
 
 
 def main() -> None:

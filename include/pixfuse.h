@@ -291,6 +291,15 @@ typedef enum pixfuse_depth PIXFUSE_INT {
     PIXFUSE_DEPTH_UNPACK, /* and back */
 } pixfuse_depth;
 
+/* Each gives the very samples of FFmpeg's filter of that name. */
+typedef enum pixfuse_deint PIXFUSE_INT {
+    PIXFUSE_DEINT_NONE,
+    PIXFUSE_DEINT_BWDIF,
+    PIXFUSE_DEINT_YADIF,
+    PIXFUSE_DEINT_YADIF_NOSPATIAL,
+    PIXFUSE_DEINT_BWDIF_FFMPEG8, /* as up to FFmpeg 8.1, which treats the outermost rows differently */
+} pixfuse_deint;
+
 typedef enum pixfuse_fit PIXFUSE_INT {
     PIXFUSE_FIT_FILL,
     PIXFUSE_FIT_CONTAIN,
@@ -305,7 +314,7 @@ typedef struct pixfuse_config {
     int crop_moves;                         /* jobs may bring a crop and a place of their own */
     int rotate;                             /* clockwise: 0, 90, 180 or 270 */
     int hflip, vflip;                       /* of the rotated picture */
-    int place_x, place_y, place_w, place_h; /* in whole chroma blocks of the output; a size of 0 reaches the edge */
+    int place_x, place_y, place_w, place_h; /* starts on a whole chroma block; a size of 0 reaches the edge */
     float fill_rgb[3];                      /* of the border round the place: sRGB, 0 to 1 */
     float fill_transparency;                /* 0 is opaque */
     int interlaced;                         /* resample the two fields apart */
@@ -334,7 +343,9 @@ typedef struct pixfuse_config {
     /* A promise that every pointer and pitch is a multiple of 16. It halves the time that a plan takes to make. */
     int aligned;
 
-    int reserved[16];
+    pixfuse_deint deint; /* comes before every other step; jobs bring the frames before and after */
+
+    int reserved[15];
 } pixfuse_config;
 
 /* Checks a configuration, and fills in the tags that `dst` should carry. Needs no GPU.
@@ -382,6 +393,16 @@ PIXFUSE_API void pixfuse_context_destroy(pixfuse_context *context);
 /* One conversion, with its kernels loaded and its tables on the device. */
 typedef struct pixfuse_plan pixfuse_plan;
 
+/* Which field a job makes a frame of. With none of these, it is the first of a frame whose top field is first. */
+typedef enum pixfuse_field PIXFUSE_INT {
+    PIXFUSE_FIELD_BOTTOM_FIRST = 1,
+    PIXFUSE_FIELD_SECOND = 2,
+    PIXFUSE_FIELD_ALONE = 4,       /* it is the stream's first or last, which bwdif makes from its own rows */
+    PIXFUSE_FIELD_PROGRESSIVE = 8, /* the frame has no fields, and is only converted */
+} pixfuse_field;
+
+struct pixfuse_layer;
+
 /* What may change with every frame. Start from `= {sizeof(pixfuse_job)}`: later releases add fields at the end, and
  * tell by `size` which of them a program has. */
 typedef struct pixfuse_job {
@@ -391,6 +412,14 @@ typedef struct pixfuse_job {
     /* As in pixfuse_config. A rectangle of four zeros is the plan's own, and any other needs `crop_moves`. */
     double crop_x, crop_y, crop_w, crop_h;
     int place_x, place_y, place_w, place_h;
+
+    /* With `deint`: the frames before and after `src`, which stands in for one that is null, and pixfuse_field bits. */
+    pixfuse_planes previous, next;
+    unsigned field;
+
+    /* Drawn on the output afterwards, as by pixfuse_layers_draw. */
+    int layer_count;
+    const struct pixfuse_layer *layers;
 } pixfuse_job;
 
 PIXFUSE_API pixfuse_status pixfuse_plan_create(pixfuse_context *context, const pixfuse_config *config,
@@ -407,7 +436,8 @@ PIXFUSE_API pixfuse_status pixfuse_plan_pin_crop(pixfuse_plan *plan, void *strea
 /* Queues `count` jobs in order on `stream` (a CUstream or cudaStream_t; NULL is the default stream), with no allocation
  * and no wait, so that a CUDA graph can capture them. If any job is refused, none is queued. A plan may run on several
  * streams at once. A job that shrinks more than the whole source would into the plan's place may load a kernel.
- * A very large reduction takes two launches, and borrows scratch memory between them in stream order. */
+ * A very large reduction takes two launches, and borrows scratch memory between them in stream order. So does a
+ * conversion after deinterlacing. Layers have the limits of pixfuse_layers_draw. */
 PIXFUSE_API pixfuse_status pixfuse_plan_submit(const pixfuse_plan *plan, const pixfuse_job *jobs, size_t count,
                                                void *stream, pixfuse_error *error);
 /* Submits one job, with the plan's own crop and place. */
@@ -504,6 +534,57 @@ PIXFUSE_API pixfuse_status pixfuse_cursor_draw(pixfuse_cursor *cursor, const pix
                                                const pixfuse_planes *dst, void *stream, pixfuse_error *error);
 /* NULL is ignored. */
 PIXFUSE_API void pixfuse_cursor_destroy(pixfuse_cursor *cursor);
+
+/* ---- Drawing layers: overlays and cursors (docs/api.md) ---- */
+
+#define PIXFUSE_MAX_LAYERS 8
+
+/* A picture of any format to draw on others, such as a logo or subtitles. One without alpha is opaque. */
+typedef struct pixfuse_overlay_picture {
+    pixfuse_desc desc;
+    pixfuse_planes planes;
+    int on_host;       /* the planes are in host memory, and only the part that is not transparent is uploaded */
+    int premultiplied; /* its colour is already multiplied by alpha */
+    int reserved[6];
+} pixfuse_overlay_picture;
+
+/* Holds such a picture, with its kernel, its scaled copy and its visible box. It serves one thread and one stream at a
+ * time. */
+typedef struct pixfuse_overlay pixfuse_overlay;
+
+/* Destroy it before its context. */
+PIXFUSE_API pixfuse_status pixfuse_overlay_create(pixfuse_context *context, pixfuse_overlay **overlay,
+                                                  pixfuse_error *error);
+/* The pixels are not copied, and must stay as they are for as long as they are drawn. Call this whenever they change,
+ * and only then: it forgets what is known of them. After a failure the overlay keeps its old picture. */
+PIXFUSE_API pixfuse_status pixfuse_overlay_set_picture(pixfuse_overlay *overlay, const pixfuse_overlay_picture *picture,
+                                                       pixfuse_error *error);
+/* NULL is ignored. */
+PIXFUSE_API void pixfuse_overlay_destroy(pixfuse_overlay *overlay);
+
+/* Either an overlay and where it goes, or a cursor and its state. */
+typedef struct pixfuse_layer {
+    pixfuse_overlay *overlay;
+    int x, y;           /* of its top left corner, on a whole chroma block of the picture; it may lie outside */
+    int width, height;  /* to scale it to; 0 keeps its own */
+    float transparency; /* 0 leaves its alpha as it is, and 1 hides it */
+    float white;        /* of an SDR overlay on PQ and HLG, in nits, 1 to 10000; 0 means 203 */
+
+    pixfuse_cursor *cursor;
+    const pixfuse_cursor_state *cursor_state;
+
+    int reserved[8];
+} pixfuse_layer;
+
+/* Checks a layer, and sets `*touches` to 0 if it is known to leave the picture as it is. */
+PIXFUSE_API pixfuse_status pixfuse_layer_touches(const pixfuse_layer *layer, const pixfuse_desc *desc, int *touches,
+                                                 pixfuse_error *error);
+/* Draws 1 to 8 layers, the first lowest, with a launch for each. If `src` is NULL, it draws on `dst` in place.
+ * Otherwise `dst` becomes a copy of `src` with the layers on it. `premultiplied` describes those two, if they have
+ * alpha. A layer's first draw, and one after a change of its format, tags or size, may load a kernel and allocate. */
+PIXFUSE_API pixfuse_status pixfuse_layers_draw(const pixfuse_layer *layers, int count, const pixfuse_desc *desc,
+                                               int premultiplied, const pixfuse_planes *src, const pixfuse_planes *dst,
+                                               void *stream, pixfuse_error *error);
 
 #ifdef __cplusplus
 }

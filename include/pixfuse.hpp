@@ -165,6 +165,29 @@ private:
     std::unique_ptr<pixfuse_plan, Destroy> handle;
 };
 
+// For the `overlay` of a pixfuse_layer.
+class Overlay {
+public:
+    explicit Overlay(const Context &context) : Overlay(context.get()) {}
+
+    explicit Overlay(pixfuse_context *context)
+    {
+        pixfuse_overlay *created = nullptr;
+        call(pixfuse_overlay_create, context, &created);
+        handle.reset(created);
+    }
+
+    void set_picture(const pixfuse_overlay_picture &picture) { call(pixfuse_overlay_set_picture, get(), &picture); }
+
+    pixfuse_overlay *get() const noexcept { return handle.get(); }
+
+private:
+    struct Destroy {
+        void operator()(pixfuse_overlay *overlay) const noexcept { pixfuse_overlay_destroy(overlay); }
+    };
+    std::unique_ptr<pixfuse_overlay, Destroy> handle;
+};
+
 } // namespace v1
 } // namespace pixfuse
 

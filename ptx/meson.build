@@ -2,7 +2,8 @@
 # emulator/kernels.cpp knows what the suffixes mean.
 modules = [
   {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': []},
-  {'name': 'cursor', 'source': 'cursor.cu', 'sm': 61, 'macros': []},
+  {'name': 'deinterlace', 'source': 'deinterlace.cu', 'sm': 61, 'macros': []},
+  {'name': 'layer', 'source': 'layer.cu', 'sm': 61, 'macros': []},
   {'name': 'tile', 'source': 'tile.cu', 'sm': 61, 'macros': []},
   {'name': 'matrix', 'source': 'matrix.cu', 'sm': 80, 'macros': []},
   {'name': 'matrix_sm75', 'source': 'matrix.cu', 'sm': 75, 'macros': []},

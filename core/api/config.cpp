@@ -23,7 +23,8 @@ pixfuse_status pixfuse_config_resolve(pixfuse_config *config, pixfuse_error *err
 int pixfuse_config_is_identity(const pixfuse_config *config)
 {
     bool identity = false;
-    guarded(__func__, nullptr, [&] { identity = Conversion(given(config, "config")).is_identity(); });
+    guarded(__func__, nullptr,
+            [&] { identity = Conversion(given(config, "config")).keeps_samples() && !config->deint; });
     return identity;
 }
 

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "core/api/arguments.hpp"
 #include "core/api/context.hpp"
+#include "core/layers/layers.hpp"
 #include "core/picture/config.hpp"
 #include "core/picture/planes.hpp"
 
@@ -37,11 +39,37 @@ pixfuse_job job_at(const pixfuse_job *jobs, size_t index)
     return job;
 }
 
+Canvas canvas_of(const pixfuse_plan &plan, const pixfuse_job &job)
+{
+    return {plan.output(), plan.config().premultiplied != 0, nullptr, job.dst};
+}
+
+void check_layers_of(const pixfuse_plan &plan, const pixfuse_job &job)
+{
+    const pixfuse_config &config = plan.config();
+    if (!job.layer_count)
+        return;
+    const auto is_zero = [](float value) { return value == 0; };
+    PIXFUSE_REQUIRE(!config.depth && std::ranges::all_of(config.mean, is_zero) &&
+                        std::ranges::all_of(config.std, is_zero),
+                    "layers cannot be drawn on a depth map, or on output that has a mean or a std");
+    check_layers(layers_of(job.layers, job.layer_count), canvas_of(plan, job));
+}
+
+void submit(const pixfuse_plan &plan, const pixfuse_job &job, CUstream stream)
+{
+    check_layers_of(plan, job);
+    plan.submit(job, stream);
+    if (job.layer_count)
+        draw_layers(layers_of(job.layers, job.layer_count), canvas_of(plan, job), stream);
+}
+
 void check_job(const pixfuse_plan &plan, const pixfuse_job *jobs, size_t index)
 {
     const pixfuse_job job = job_at(jobs, index);
     try {
         plan.check(job);
+        check_layers_of(plan, job);
     } catch (const Error &refusal) {
         fail(refusal.details.status, "job %zu: %s", index, refusal.what());
     }
@@ -119,7 +147,7 @@ pixfuse_status pixfuse_plan_submit(const pixfuse_plan *plan, const pixfuse_job *
         for (size_t i = 0; count > 1 && i < count; i++)
             check_job(own, jobs, i);
         for (size_t i = 0; i < count; i++)
-            own.submit(job_at(jobs, i), static_cast<CUstream>(stream));
+            submit(own, job_at(jobs, i), static_cast<CUstream>(stream));
     });
 }
 
@@ -146,17 +174,10 @@ pixfuse_status pixfuse_convert(pixfuse_context *context, const pixfuse_config *c
         // With the planes at hand, only the kernel that they need is loaded.
         wanted.aligned = is_aligned({"source", wanted.src, job.src}) && is_aligned({"output", wanted.dst, job.dst});
         if (wanted.crop_moves) {
-            job = {0,
-                   job.src,
-                   job.dst,
-                   wanted.crop_x,
-                   wanted.crop_y,
-                   wanted.crop_w,
-                   wanted.crop_h,
-                   wanted.place_x,
-                   wanted.place_y,
-                   wanted.place_w,
-                   wanted.place_h};
+            std::tie(job.crop_x, job.crop_y, job.crop_w, job.crop_h) =
+                std::tie(wanted.crop_x, wanted.crop_y, wanted.crop_w, wanted.crop_h);
+            std::tie(job.place_x, job.place_y, job.place_w, job.place_h) =
+                std::tie(wanted.place_x, wanted.place_y, wanted.place_w, wanted.place_h);
             wanted = without_window(wanted);
         }
         cached_plan(given(context, "context"), wanted)->submit(job, static_cast<CUstream>(stream));

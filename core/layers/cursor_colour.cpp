@@ -4,6 +4,7 @@
 
 #include "core/colour/transfers.hpp"
 #include "core/picture/config.hpp"
+#include "core/plan/launch_plan.hpp"
 #include "core/runtime/error.hpp"
 
 namespace pixfuse {
@@ -74,27 +75,13 @@ const Format &cursor_target_format(const pixfuse_desc &desc)
     return format;
 }
 
-gpu::CursorColours cursor_colours(const Format &format, const pixfuse_desc &desc, const CursorLight &light)
+gpu::CursorColours cursor_colours(const pixfuse_desc &desc, const CursorLight &light)
 {
+    const Format &format = format_of(desc.format);
     const Affine to_codes = rgb_to_codes(format, desc);
-    const Affine to_rgb = to_codes.inverse();
-    gpu::CursorColours colours{};
-    for (int row = 0; row < 3; row++) {
-        colours.black[row] = float(to_codes.offset[row]);
-        for (int column = 0; column < 3; column++) {
-            colours.to_codes[row][column] = float(to_codes.m[row][column]);
-            colours.to_rgb[row][column] = float(to_rgb.m[row][column]);
-        }
-    }
-    colours.white = float(light.white());
-    colours.per_white = float(1 / light.white());
-    colours.top_code = (1U << format.depth()) - 1;
-
-    // In pixfuse_chroma_loc's order.
-    constexpr int sites[][2] = {{1, 2}, {1, 2}, {2, 2}, {1, 1}, {2, 1}, {1, 3}, {2, 3}};
-    colours.site_x = format.sub_x ? sites[desc.chroma_loc][0] : 0;
-    colours.site_y = format.sub_y ? sites[desc.chroma_loc][1] : 0;
-    return colours;
+    const double code = 1.0 / ((1 << format.depth()) - 1);
+    return {transform_of(Affine::diagonal({code, code, code}) * to_codes), transform_of(to_codes.inverse()),
+            float(to_codes.offset[1]), float(light.white()), float(1 / light.white())};
 }
 
 } // namespace pixfuse

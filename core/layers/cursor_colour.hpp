@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/colour/matrices.hpp"
-#include "cuda/abi/cursor_params.hpp"
+#include "cuda/abi/cursor.hpp"
 
 namespace pixfuse {
 
@@ -33,6 +33,6 @@ private:
 // Refuses a description that is wrong, or a picture that the kernel cannot draw on.
 const Format &cursor_target_format(const pixfuse_desc &desc);
 
-gpu::CursorColours cursor_colours(const Format &format, const pixfuse_desc &desc, const CursorLight &light);
+gpu::CursorColours cursor_colours(const pixfuse_desc &desc, const CursorLight &light);
 
 } // namespace pixfuse

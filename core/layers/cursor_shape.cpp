@@ -63,6 +63,7 @@ CursorShape::CursorShape(const pixfuse_cursor_shape &shape)
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) {
             const gpu::CursorTexel &texel = texels.emplace_back(read_texel(source, x, y));
+            inverts = inverts || texel.alpha < 0;
             if (texel.alpha != 0 || texel.rgb[0] + texel.rgb[1] + texel.rgb[2] != 0)
                 ink = {std::min(ink.left, x), std::min(ink.top, y), std::max(ink.right, x + 1), y + 1};
         }

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cuda/abi/cursor_params.hpp"
+#include "cuda/abi/cursor.hpp"
 #include "pixfuse.h"
 
 namespace pixfuse {
@@ -11,7 +11,8 @@ namespace pixfuse {
 struct CursorShape {
     int width = 0, height = 0;
     std::vector<gpu::CursorTexel> texels; // sRGB
-    gpu::CursorBox ink{};                 // round those that are not clear
+    gpu::Box ink{};                       // round those that are not clear
+    bool inverts = false;                 // some of them XOR the picture
 
     CursorShape() = default;
     explicit CursorShape(const pixfuse_cursor_shape &shape);

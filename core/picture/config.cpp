@@ -230,6 +230,11 @@ const char *name_of(pixfuse_primaries primaries)
                       "display-p3", "bt470m", "film",    "xyz",       "ebu3213"}[primaries];
 }
 
+const char *name_of(pixfuse_deint deint)
+{
+    return std::array{"none", "bwdif", "yadif", "yadif without the spatial check", "bwdif"}[deint];
+}
+
 const char *name_of(pixfuse_interp interp)
 {
     return std::array{"bicubic", "nearest", "bilinear", "lanczos", "spline36", "area"}[interp];

@@ -49,6 +49,7 @@ inline bool is_extended(pixfuse_transfer transfer)
 const char *name_of(pixfuse_matrix matrix);
 const char *name_of(pixfuse_transfer transfer);
 const char *name_of(pixfuse_primaries primaries);
+const char *name_of(pixfuse_deint deint);
 const char *name_of(pixfuse_interp interp);
 const char *name_of(pixfuse_tonemap tonemap);
 

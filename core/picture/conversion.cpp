@@ -112,7 +112,7 @@ unsigned Conversion::changes() const
 bool Conversion::reads(int channel) const
 {
     if (channel == alpha_channel)
-        return src.has_alpha() && dst.has_alpha();
+        return src.has_alpha() && (dst.has_alpha() || is_layer);
     return src.components[channel].bits && (channel == 0 || mixes || dst.model != Model::gray);
 }
 
@@ -132,7 +132,7 @@ bool Conversion::is_pointwise() const
     const auto moves = [&](bool along_x) {
         return chroma_offset(c, c.src, along_x, 0) != chroma_offset(c, c.dst, along_x, 0);
     };
-    return mixes || !((src.sub_x && dst.sub_x && moves(true)) || (src.sub_y && dst.sub_y && moves(false)));
+    return is_on_pixel_grid() || !((src.sub_x && dst.sub_x && moves(true)) || (src.sub_y && dst.sub_y && moves(false)));
 }
 
 bool Conversion::keeps_floats() const
@@ -141,11 +141,11 @@ bool Conversion::keeps_floats() const
     for (int i = 0; i < 3; i++)
         if (c.mean[i] != 0 || c.std[i] != 1)
             return false;
-    return src.is(Format::floating) && dst.is(Format::floating) && !mixes && !premultiplies && !c.clamp &&
+    return src.is(Format::floating) && dst.is(Format::floating) && !is_on_pixel_grid() && !premultiplies && !c.clamp &&
            c.src.float_black == c.dst.float_black && c.src.float_white == c.dst.float_white;
 }
 
-bool Conversion::is_identity() const
+bool Conversion::keeps_samples() const
 {
     const pixfuse_config &c = config;
     return src.id == dst.id && c.src.width == c.dst.width && c.src.height == c.dst.height && is_pointwise() && !mixes &&
@@ -157,6 +157,7 @@ std::string Conversion::describe() const
     const pixfuse_config &c = config;
     std::string text = describe_picture(c.src, changes_light) + " -> " + describe_picture(c.dst, changes_light);
     const auto add = [&](bool applies, const std::string &step) { text += applies ? ", " + step : ""; };
+    add(c.deint, name_of(c.deint));
     add(changes() & PIXFUSE_CHANGE_CROP, printed("crop %gx%g at %g,%g", c.crop_w, c.crop_h, c.crop_x, c.crop_y));
     add(src.model == Model::bayer, c.debayer == PIXFUSE_DEBAYER_BILINEAR ? "bilinear demosaic" : "gradient demosaic");
     add(linearises, "linear light");

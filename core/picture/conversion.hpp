@@ -23,7 +23,12 @@ struct Conversion {
     bool linearises;    // before resampling
     bool premultiplies; // while resampling
     bool mixes;         // channels meet on the output's pixel grid
+    // An overlay's pixels are converted to be blended, not written. They keep their alpha, and have chroma of their
+    // own.
+    bool is_layer = false;
+    double light_gain = 1; // of its light, once that is linear
 
+    bool is_on_pixel_grid() const { return mixes || is_layer; }
     int fields() const { return config.interlaced ? 2 : 1; }
     // Whether a channel of the source has any effect.
     bool reads(int channel) const;
@@ -35,7 +40,8 @@ struct Conversion {
     bool is_pointwise() const;
     // Whether float output holds the source's floats as they are.
     bool keeps_floats() const;
-    bool is_identity() const;
+    // Whether the output holds the source's very samples, but for any deinterlacing.
+    bool keeps_samples() const;
 
     // The bits of pixfuse_change that apply.
     unsigned changes() const;

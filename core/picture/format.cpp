@@ -155,6 +155,11 @@ int Format::planes() const
     return count;
 }
 
+int Format::channels_in(int plane) const
+{
+    return int(std::ranges::count_if(components, [&](const Component &own) { return own.bits && own.plane == plane; }));
+}
+
 size_t Format::row_bytes(int plane, int width) const
 {
     size_t bytes = 0;

@@ -47,6 +47,7 @@ struct Format {
     int shift_y(int channel) const { return is_chroma(channel) ? sub_y : 0; }
 
     int planes() const;
+    int channels_in(int plane) const;
     std::size_t row_bytes(int plane, int width) const;
     int rows(int plane, int height) const;
 };

@@ -58,6 +58,21 @@ void check_plane_apart(const PlacedPicture &a, int plane, const PlacedPicture &b
                         "%s plane %d overlaps %s plane %d; give it its own memory", a.role, plane, b.role, other);
 }
 
+// Calls put(plane, offset, pitch) for each plane, and gives their end.
+template <class Put>
+size_t pack_planes(const pixfuse_desc &desc, Put put)
+{
+    constexpr size_t cache_line = 128;
+    const Format &format = format_of(desc.format);
+    size_t offset = 0;
+    for (int plane = 0, count = format.planes(); plane < count; plane++) {
+        const size_t pitch = (format.row_bytes(plane, desc.width) + cache_line - 1) / cache_line * cache_line;
+        put(plane, offset, pitch);
+        offset += pitch * format.rows(plane, desc.height);
+    }
+    return offset;
+}
+
 } // namespace
 
 void check_planes(const PlacedPicture &picture)
@@ -100,6 +115,21 @@ bool is_aligned(const PlacedPicture &picture)
     for (int plane = 0, count = memory_planes(picture); plane < count; plane++)
         bits |= reinterpret_cast<uintptr_t>(picture.planes.data[plane]) | uintptr_t(picture.planes.pitch[plane]);
     return bits % 16 == 0;
+}
+
+size_t packed_bytes(const pixfuse_desc &desc)
+{
+    return pack_planes(desc, [](int, size_t, size_t) {});
+}
+
+pixfuse_planes packed_planes(const pixfuse_desc &desc, unsigned char *memory)
+{
+    pixfuse_planes planes{};
+    pack_planes(desc, [&](int plane, size_t offset, size_t pitch) {
+        planes.data[plane] = memory + offset;
+        planes.pitch[plane] = ptrdiff_t(pitch);
+    });
+    return planes;
 }
 
 } // namespace pixfuse

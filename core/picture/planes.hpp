@@ -20,4 +20,8 @@ void check_apart(const PlacedPicture &written, const PlacedPicture &read);
 // Whether every pointer and pitch is a multiple of 16.
 bool is_aligned(const PlacedPicture &picture);
 
+// A picture in one block of memory, with aligned rows.
+size_t packed_bytes(const pixfuse_desc &desc);
+pixfuse_planes packed_planes(const pixfuse_desc &desc, unsigned char *memory);
+
 } // namespace pixfuse

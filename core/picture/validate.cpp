@@ -53,6 +53,30 @@ void check_depth(const pixfuse_config &c, const Format &src, const Format &dst)
                     pack ? "pack" : "unpack", src.name, dst.name);
 }
 
+void check_deint(const pixfuse_config &c, const Format &src)
+{
+    check_enum("", "deint", c.deint, PIXFUSE_DEINT_BWDIF_FFMPEG8);
+    if (!c.deint)
+        return;
+    const char *name = name_of(c.deint);
+    const bool is_yadif = c.deint == PIXFUSE_DEINT_YADIF || c.deint == PIXFUSE_DEINT_YADIF_NOSPATIAL;
+    PIXFUSE_REQUIRE(!c.interlaced, "%s makes frames progressive, so they cannot also be resampled by fields", name);
+    const bool has_words =
+        src.model == Model::gray || (src.components[0].offset_bits - src.components[1].offset_bits) % 8 == 0;
+    if (src.model == Model::bayer || src.is(Format::floating) || src.is(Format::surface) || !has_words || c.depth)
+        fail(PIXFUSE_ERROR_UNSUPPORTED, "%s cannot deinterlace %s; convert it to a format such as p010 or gbrp16 first",
+             name, c.depth ? "a depth map" : src.name);
+    if (is_yadif && src.channels_in(0) > 1)
+        fail(PIXFUSE_ERROR_UNSUPPORTED, "yadif cannot deinterlace %s, which is packed; use bwdif, or a planar format",
+             src.name);
+    // As in FFmpeg, bwdif's limits are for each plane.
+    const int least_width = is_yadif ? 3 : (2 << src.sub_x) + 1;
+    const int least_height = is_yadif ? 3 : (3 << src.sub_y) + 1;
+    PIXFUSE_REQUIRE(c.src.width >= least_width && c.src.height >= least_height,
+                    "a picture of %dx%d is too small to deinterlace; %s needs at least %dx%d of %s", c.src.width,
+                    c.src.height, name, least_width, least_height, src.name);
+}
+
 } // namespace
 
 void check_enum(const char *role, const char *name, int value, int last)
@@ -109,14 +133,14 @@ void check_geometry(const pixfuse_config &given)
                     c.crop_y, c.src.width, c.src.height);
 
     const auto rect_fits = [](int from, int size, int limit, int shift) {
-        return size >= 1 && size <= limit - from && from % (1 << shift) == 0 &&
-               (from + size == limit || size % (1 << shift) == 0);
+        return size >= 1 && size <= limit - from && from % (1 << shift) == 0;
     };
-    PIXFUSE_REQUIRE(rect_fits(c.place_x, c.place_w, c.dst.width, dst.sub_x) &&
-                        rect_fits(c.place_y, c.place_h, c.dst.height, dst.sub_y),
-                    "the place of %dx%d at %d,%d must lie inside the %dx%d output, in whole %dx%d blocks of %s",
-                    c.place_w, c.place_h, c.place_x, c.place_y, c.dst.width, c.dst.height, 1 << dst.sub_x,
-                    1 << dst.sub_y, dst.name);
+    PIXFUSE_REQUIRE(
+        rect_fits(c.place_x, c.place_w, c.dst.width, dst.sub_x) &&
+            rect_fits(c.place_y, c.place_h, c.dst.height, dst.sub_y),
+        "the place of %dx%d at %d,%d must lie inside the %dx%d output, and start on a whole %dx%d block of %s",
+        c.place_w, c.place_h, c.place_x, c.place_y, c.dst.width, c.dst.height, 1 << dst.sub_x, 1 << dst.sub_y,
+        dst.name);
 
     if (!c.interlaced)
         return;
@@ -140,6 +164,7 @@ void validate(const pixfuse_config &c)
     check_geometry(c);
     check_bayer(c, src);
     check_depth(c, src, dst);
+    check_deint(c, src);
 
     check_enum("", "interp", c.interp, PIXFUSE_INTERP_AREA);
     check_enum("", "dither", c.dither, PIXFUSE_DITHER_ORDERED);

@@ -36,15 +36,18 @@ Affine after_decoding(const Pipeline &pipeline)
 {
     const pixfuse_config &c = pipeline.config;
     const Affine to_rgb = rgb_to_yuv(c.src.matrix).inverse();
+    const double gain = c.src.transfer == PIXFUSE_TRANSFER_LINEAR ? pipeline.light_gain : 1; // else the curve has it
     if (pipeline.has_curves())
-        return to_rgb;
+        return Affine::diagonal({gain, gain, gain}) * to_rgb;
     return c.src.matrix == c.dst.matrix ? encode_output(pipeline)
                                         : encode_output(pipeline) * rgb_to_yuv(c.dst.matrix) * to_rgb;
 }
 
-gpu::Mixing mixing_from_rgb(const Format &dst)
+gpu::Mixing mixing_from_rgb(const Pipeline &pipeline)
 {
-    return dst.is_rgb() ? gpu::per_channel : dst.sub_x ? gpu::differences : gpu::full_matrix;
+    return pipeline.dst.is_rgb()                    ? gpu::per_channel
+           : pipeline.has(Stage::downsample_chroma) ? gpu::differences
+                                                    : gpu::full_matrix;
 }
 
 gpu::Mixing mixing_to_rgb(const Pipeline &pipeline)
@@ -66,17 +69,8 @@ gpu::Mixing mixing_of(const Pipeline &pipeline)
     if (pipeline.linearises || !pipeline.mixes)
         return gpu::per_channel;
     if (pipeline.src.is_rgb())
-        return pipeline.has_curves() ? gpu::per_channel : mixing_from_rgb(pipeline.dst);
+        return pipeline.has_curves() ? gpu::per_channel : mixing_from_rgb(pipeline);
     return pipeline.has_curves() || pipeline.dst.is_rgb() ? mixing_to_rgb(pipeline) : gpu::full_matrix;
-}
-
-gpu::Transform transform_of(const Affine &affine, double alpha_gain)
-{
-    gpu::Transform transform{};
-    affine.copy_matrix(transform.m);
-    std::copy(affine.offset.begin(), affine.offset.end(), transform.offset);
-    transform.alpha_gain = float(alpha_gain);
-    return transform;
 }
 
 Vec3 border_signal(const pixfuse_config &c)
@@ -140,6 +134,15 @@ void plan_output_values(LaunchPlan &launch, const Pipeline &pipeline)
 
 } // namespace
 
+gpu::Transform transform_of(const Affine &affine, double alpha_gain)
+{
+    gpu::Transform transform{};
+    affine.copy_matrix(transform.m);
+    std::copy(affine.offset.begin(), affine.offset.end(), transform.offset);
+    transform.alpha_gain = float(alpha_gain);
+    return transform;
+}
+
 Affine linear_colour(const Pipeline &pipeline) { return after_decoding(pipeline) * decode_source(pipeline); }
 
 void plan_colour(LaunchPlan &launch, const Pipeline &pipeline, const std::array<double, 4> &units)
@@ -167,7 +170,7 @@ void plan_colour(LaunchPlan &launch, const Pipeline &pipeline, const std::array<
 
     if (pipeline.has_curves()) {
         plan_light(launch, pipeline);
-        k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(pipeline.dst);
+        k.last_mixing = k.to_constant_luminance ? gpu::per_channel : mixing_from_rgb(pipeline);
         params.last = transform_of(encode_output(pipeline) * rgb_to_yuv(pipeline.config.dst.matrix), 1);
     }
     if (pipeline.has(Stage::replace_non_finite))

@@ -78,6 +78,11 @@ std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline);
 
 // ---- layout.cpp: reading and writing ----
 
+// With every channel, as a picture is written.
+gpu::Layout whole_layout(const Format &format);
+// One field of a window of a picture, as a picture of its own.
+gpu::Picture picture_of(const Format &format, const pixfuse_planes &planes, const Window &window, int fields = 1,
+                        int field = 0);
 // The crop, rounded outward to whole chroma or Bayer blocks.
 Window read_window(const Conversion &conversion);
 // Reads whole pixel blocks, with chroma on the pixel grid if channels mix, and else on the output's chroma grid.
@@ -125,11 +130,14 @@ void set_sampling(Launch &launch, const Conversion &job, int sum = 0);
 
 // `units` is what one code of each channel has become by the time that it reaches the colour stage.
 void plan_colour(LaunchPlan &launch, const Pipeline &pipeline, const std::array<double, 4> &units = {1, 1, 1, 1});
+gpu::Transform transform_of(const Affine &affine, double alpha_gain = 1);
 // The linear part, from source codes to fractions of the output's largest code, or to R'G'B' if curves follow.
 Affine linear_colour(const Pipeline &pipeline);
 
 // ---- light.cpp ----
 
 void plan_light(LaunchPlan &launch, const Pipeline &pipeline);
+// Gives the params, and each curve in them, the address of the uploaded tables.
+void point_at_tables(gpu::Params &params, const gpu::u8 *tables);
 
 } // namespace pixfuse

@@ -106,6 +106,34 @@ bool sees_only_the_crop(const Conversion &conversion)
 
 } // namespace
 
+gpu::Layout whole_layout(const Format &format)
+{
+    return layout_of(format, true, [](int) { return true; });
+}
+
+gpu::Picture picture_of(const Format &format, const pixfuse_planes &planes, const Window &window, int fields, int field)
+{
+    const auto in_field = [&](int rows) { return rows_in_field(rows, fields, field); };
+    gpu::Picture picture{};
+    picture.width = window.width;
+    picture.height = in_field(window.height);
+    picture.chroma_width = ceil_shift(window.width, format.sub_x);
+    picture.chroma_height = in_field(ceil_shift(window.height, format.sub_y));
+    for (int plane = 0, count = format.planes(); plane < count; plane++) {
+        picture.data[plane] = static_cast<gpu::u8 *>(planes.data[plane]);
+        picture.row_bytes[plane] = int(format.row_bytes(plane, window.width));
+        const int left = int(format.row_bytes(plane, window.x));
+        const int top = format.rows(plane, window.y) + field;
+        if (format.is(Format::surface)) {
+            picture.surface = {left, top, fields};
+        } else {
+            picture.data[plane] += top * planes.pitch[plane] + left;
+            picture.pitch[plane] = int(planes.pitch[plane]) * fields;
+        }
+    }
+    return picture;
+}
+
 Window read_window(const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
@@ -136,9 +164,9 @@ void plan_block_reader(Launch &launch, const Pipeline &pipeline)
 
     gpu::Reader &reader = launch.constants.reader;
     const bool replicate = c.interp == PIXFUSE_INTERP_NEAREST;
-    if (group.layout.sub_x && (pipeline.mixes || !pipeline.dst.sub_x))
+    if (group.layout.sub_x && (pipeline.is_on_pixel_grid() || !pipeline.dst.sub_x))
         reader.upsample_x = replicate ? gpu::replicated : siting_of(pipeline, c.src);
-    if (group.layout.sub_y && (pipeline.mixes || !pipeline.dst.sub_y) && !replicate)
+    if (group.layout.sub_y && (pipeline.is_on_pixel_grid() || !pipeline.dst.sub_y) && !replicate)
         for (int f = 0; f < pipeline.fields(); f++) {
             const double offset = chroma_offset(c, c.src, false, f);
             float *weights = launch.params.field[f].upsample_weights;
@@ -174,7 +202,7 @@ void plan_writer(Launch &launch, const Pipeline &pipeline)
     k.resamples = pipeline.has(Stage::resample);
     k.transposed = pipeline.transposed;
     k.fields = pipeline.fields();
-    writer.layout = layout_of(pipeline.dst, true, [](int) { return true; });
+    writer.layout = whole_layout(pipeline.dst);
     writer.dither = pipeline.has(Stage::dither);
     writer.border = pipeline.has(Stage::border);
     set_destination(launch, pipeline);

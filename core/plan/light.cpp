@@ -48,12 +48,12 @@ void plan_tone(LaunchPlan &launch, const Pipeline &pipeline)
     launch.params.light.tone_floor = float(std::ldexp(high, -octaves));
 }
 
-void plan_decoding(LaunchPlan &launch, pixfuse_transfer from)
+void plan_decoding(LaunchPlan &launch, pixfuse_transfer from, double gain)
 {
     const gpu::Colour &k = launch.constants.colour;
     gpu::Light &light = launch.params.light;
     Tables &tables = launch.tables;
-    const auto decode = [&](double signal) { return decode_transfer(from, signal); };
+    const auto decode = [&](double signal) { return gain * decode_transfer(from, signal); };
     if (k.from_extended) {
         const int octaves = signal_octaves + extended_signal_octaves;
         const double high = 1 << extended_signal_octaves;
@@ -114,14 +114,15 @@ void plan_light(LaunchPlan &launch, const Pipeline &pipeline)
     k.to_log = k.encode && (to == PIXFUSE_TRANSFER_LOG100 || to == PIXFUSE_TRANSFER_LOG316);
     k.coarse = k.encode && is_shallow(pipeline) && peak_of(to) == 1 && !k.to_extended;
     // The shared curve's dark end is too rough for a gamma of 2.8.
-    k.shared_decode = k.coarse && is_hdr(from) && to != PIXFUSE_TRANSFER_GAMMA28 && !pipeline.linearises;
+    k.shared_decode =
+        k.coarse && is_hdr(from) && to != PIXFUSE_TRANSFER_GAMMA28 && !pipeline.linearises && !pipeline.is_layer;
 
     if (k.from_constant_luminance || k.to_constant_luminance) {
         light.from_camera = add_curve(tables, camera_decode, signal_octaves, 1, 5);
         light.to_camera = add_curve(tables, camera_encode, signal_octaves + 3, 1, 5);
     }
     if (k.decode)
-        plan_decoding(launch, from);
+        plan_decoding(launch, from, pipeline.light_gain);
     if (k.from_hlg)
         light.display_gain = add_curve(tables, hlg_display_gain, light_octaves, 2, 3);
     if (k.tone)
@@ -134,6 +135,16 @@ void plan_light(LaunchPlan &launch, const Pipeline &pipeline)
     convert_primaries(c.src.primaries, c.dst.primaries).copy_matrix(light.primaries);
     const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];
     std::ranges::transform(luminance, light.luminance, [](double weight) { return weight * gpu::luminance_scale; });
+}
+
+void point_at_tables(gpu::Params &params, const gpu::u8 *tables)
+{
+    params.tables = tables;
+    gpu::Light &light = params.light;
+    for (gpu::Curve *curve :
+         {&light.from_camera, &light.decode, &light.display_gain, &light.tone_gain, &light.scene_gain, &light.encode,
+          &light.to_camera, &light.decode_negative, &light.encode_negative})
+        curve->table = tables + curve->offset;
 }
 
 } // namespace pixfuse

@@ -3,37 +3,9 @@
 #include <cstring>
 #include <utility>
 
-#include "core/picture/geometry.hpp"
 #include "core/runtime/scratch.hpp"
 
 namespace pixfuse {
-namespace {
-
-// One field of a window of a picture, as a picture of its own.
-gpu::Picture picture_of(const Format &format, const pixfuse_planes &planes, const Window &window, int fields, int field)
-{
-    const auto in_field = [&](int rows) { return rows_in_field(rows, fields, field); };
-    gpu::Picture picture{};
-    picture.width = window.width;
-    picture.height = in_field(window.height);
-    picture.chroma_width = ceil_shift(window.width, format.sub_x);
-    picture.chroma_height = in_field(ceil_shift(window.height, format.sub_y));
-    for (int plane = 0, count = format.planes(); plane < count; plane++) {
-        picture.data[plane] = static_cast<gpu::u8 *>(planes.data[plane]);
-        picture.row_bytes[plane] = int(format.row_bytes(plane, window.width));
-        const int left = int(format.row_bytes(plane, window.x));
-        const int top = format.rows(plane, window.y) + field;
-        if (format.is(Format::surface)) {
-            picture.surface = {left, top, fields};
-        } else {
-            picture.data[plane] += top * planes.pitch[plane] + left;
-            picture.pitch[plane] = int(planes.pitch[plane]) * fields;
-        }
-    }
-    return picture;
-}
-
-} // namespace
 
 LoadedLaunch::LoadedLaunch(Device &device, LaunchPlan plan, bool only_aligned, Tables &tables)
     : device_(device), plan_(std::move(plan)), only_aligned_(only_aligned),
@@ -70,12 +42,7 @@ void LoadedLaunch::queue(const Launch &launch, const Conversion &conversion, con
     std::memcpy(&params, &launch.params, plan_.param_bytes());
     params.tiling = launch.constants.tiling;
     std::memcpy(params.staging, launch.constants.staging, sizeof params.staging);
-    params.tables = tables + tables_offset_;
-    gpu::Light &light = params.light;
-    for (gpu::Curve *curve :
-         {&light.from_camera, &light.decode, &light.display_gain, &light.tone_gain, &light.scene_gain, &light.encode,
-          &light.to_camera, &light.decode_negative, &light.encode_negative})
-        curve->table = params.tables + curve->offset;
+    point_at_tables(params, tables + tables_offset_);
 
     const pixfuse_desc &dst = conversion.config.dst;
     for (int f = 0, fields = conversion.fields(); f < fields; f++) {

@@ -7,6 +7,7 @@
 #include "core/picture/geometry.hpp"
 #include "core/picture/planes.hpp"
 #include "core/runtime/error.hpp"
+#include "core/runtime/scratch.hpp"
 
 using namespace pixfuse;
 
@@ -79,6 +80,15 @@ std::unique_ptr<pixfuse_plan::Setup> pixfuse_plan::set_up(const pixfuse_config &
     if (config.crop_moves)
         for (LaunchPlan &launch : plan_moving(pipeline, device_.compute_capability()))
             setup->moving.emplace_back(device_, std::move(launch), config.aligned, tables);
+    if (config.deint)
+        setup->deinterlacer.emplace(device_, config);
+    if (config.deint && !pipeline.keeps_samples()) {
+        if (!device_.scratch())
+            fail(PIXFUSE_ERROR_UNSUPPORTED,
+                 "deinterlacing and converting at once needs a driver for CUDA 11.4 or later; "
+                 "update it, or deinterlace first");
+        device_.scratch()->prepare();
+    }
     finish(*setup);
     return setup;
 }
@@ -94,8 +104,11 @@ void pixfuse_plan::finish(Setup &setup)
                 break;
     }
     const LoadedLaunch &own = setup.fixed ? *setup.fixed : choose(setup.moving, setup.pipeline, launch);
+    const std::string kernels = !setup.deinterlacer              ? own.plan().kernel
+                                : setup.pipeline.keeps_samples() ? "deinterlace"
+                                                                 : "deinterlace, then " + own.plan().kernel;
     setup.description =
-        setup.pipeline.describe() + (setup.fixed ? "" : ", weights from the device") + ", kernel " + own.plan().kernel;
+        setup.pipeline.describe() + (setup.fixed ? "" : ", weights from the device") + ", kernel " + kernels;
     setup.stages = setup.pipeline.describe_stages();
 }
 
@@ -118,6 +131,7 @@ void pixfuse_plan::update(const pixfuse_config &config, CUstream stream)
     usable_ = false;
     auto next = std::make_unique<Setup>(config);
     next->moving = std::move(setup_->moving);
+    next->deinterlacer = setup_->deinterlacer;
     finish(*next);
     setup_ = std::move(next);
     usable_ = true;
@@ -139,7 +153,11 @@ bool pixfuse_plan::check_planes_of(const pixfuse_job &job) const
     check_planes(source);
     check_planes(output);
     check_apart(output, source);
-    const bool aligned = is_aligned(source) && is_aligned(output);
+    check_enum("the job's ", "field", int(job.field), 2 * PIXFUSE_FIELD_PROGRESSIVE - 1);
+    PIXFUSE_REQUIRE(setup.deinterlacer || !(job.field || job.previous.data[0] || job.next.data[0]),
+                    "the job has a field or neighbouring frames; set `deint` in the plan's configuration");
+    const bool aligned =
+        (!setup.deinterlacer || setup.deinterlacer->check(job)) && is_aligned(source) && is_aligned(output);
     PIXFUSE_REQUIRE(aligned || !setup.config.aligned,
                     "the plan was promised aligned planes, but a pointer or pitch is not a multiple of 16; "
                     "clear `aligned` in its configuration");
@@ -164,6 +182,22 @@ void pixfuse_plan::check(const pixfuse_job &job) const
 void pixfuse_plan::submit(const pixfuse_job &job, CUstream stream) const
 {
     const bool aligned = check_planes_of(job);
+    const Setup &setup = *setup_;
+    if (!setup.deinterlacer || job.field & PIXFUSE_FIELD_PROGRESSIVE)
+        return convert(job, aligned, stream);
+    pipeline_for(job);
+    if (setup.pipeline.keeps_samples())
+        return setup.deinterlacer->queue(job, job.dst, aligned, stream);
+
+    const ScratchPool::Lease scratch(*device_.scratch(), packed_bytes(setup.config.src), stream);
+    pixfuse_job rest = job;
+    rest.src = packed_planes(setup.config.src, scratch.data());
+    setup.deinterlacer->queue(job, rest.src, aligned, stream);
+    convert(rest, aligned, stream);
+}
+
+void pixfuse_plan::convert(const pixfuse_job &job, bool aligned, CUstream stream) const
+{
     const LoadedLaunch *fixed = setup_->fixed.get();
     if (fixed && setup_->pipeline.is_window_of(job))
         return fixed->queue(fixed->plan(), setup_->pipeline, job, aligned, tables_.data(), stream);

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "core/picture/config.hpp"
+#include "core/plan/deinterlacer.hpp"
 #include "core/plan/kernel_chooser.hpp"
 #include "core/plan/loaded_launch.hpp"
 #include "core/runtime/buffer.hpp"
@@ -31,18 +33,25 @@ public:
     void recycle_memory() const { tables_.recycle(); }
 
     const pixfuse_config &config() const { return setup_->config; }
+    // With the tags that it is made with.
+    const pixfuse_desc &output() const { return setup_->output; }
     const std::string &description() const { return setup_->description; }
     const std::string &stages() const { return setup_->stages; }
 
 private:
     // All that follows from a configuration.
     struct Setup {
-        explicit Setup(const pixfuse_config &given) : config(given), pipeline(given) {}
+        explicit Setup(const pixfuse_config &given)
+            : config(given), pipeline(given), output(pixfuse::output_tags(given))
+        {
+        }
 
         pixfuse_config config;
         pixfuse::Pipeline pipeline;
+        pixfuse_desc output;
         std::unique_ptr<pixfuse::LoadedLaunch> fixed; // for the plan's own window, unless that moves
         std::list<pixfuse::LoadedLaunch> moving;      // for any window
+        std::optional<pixfuse::Deinterlacer> deinterlacer;
         std::string description, stages;
     };
 
@@ -51,6 +60,7 @@ private:
     // Gives whether they are aligned.
     bool check_planes_of(const pixfuse_job &job) const;
     pixfuse::Pipeline pipeline_for(const pixfuse_job &job) const;
+    void convert(const pixfuse_job &job, bool aligned, CUstream stream) const;
     static void finish(Setup &setup);
 
     pixfuse::Device &device_;

@@ -67,6 +67,7 @@ bool is_needed(Stage stage, const Conversion &c)
     switch (stage) {
     case Stage::unpack:
     case Stage::pack: return true;
+    case Stage::deinterlace: return config.deint;
     case Stage::replace_non_finite:
         return c.src.is(Format::floating) && !config.depth &&
                (!c.dst.is(Format::floating) || config.clamp || goes_linear(c));
@@ -74,7 +75,7 @@ bool is_needed(Stage stage, const Conversion &c)
     case Stage::demosaic: return mosaic;
     case Stage::upsample_chroma:
         return (moves_chroma || (reads_chroma && c.reads_pixels())) &&
-               (c.mixes ? c.src.sub_x : c.src.sub_x > c.dst.sub_x || c.src.sub_y > c.dst.sub_y);
+               (c.is_on_pixel_grid() ? c.src.sub_x : c.src.sub_x > c.dst.sub_x || c.src.sub_y > c.dst.sub_y);
     case Stage::premultiply:
     case Stage::unpremultiply: return c.premultiplies;
     case Stage::resample: return !c.is_pointwise();
@@ -93,7 +94,8 @@ bool is_needed(Stage stage, const Conversion &c)
     case Stage::pack_depth: return config.depth == PIXFUSE_DEPTH_PACK;
     case Stage::unpack_depth: return config.depth == PIXFUSE_DEPTH_UNPACK;
     case Stage::downsample_chroma:
-        return c.mixes ? c.dst.sub_x : moves_chroma && (c.dst.sub_x > c.src.sub_x || c.dst.sub_y > c.src.sub_y);
+        return !c.is_layer &&
+               (c.mixes ? c.dst.sub_x : moves_chroma && (c.dst.sub_x > c.src.sub_x || c.dst.sub_y > c.src.sub_y));
     case Stage::dither: return config.dither == PIXFUSE_DITHER_ORDERED;
     case Stage::clamp: return c.dst.is(Format::floating) && config.clamp;
     case Stage::normalise: return normalises(c);
@@ -122,6 +124,7 @@ std::string describe(Stage stage, const Conversion &c)
 
     switch (stage) {
     case Stage::unpack: return with("unpack", c.src.name);
+    case Stage::deinterlace: return with("deinterlace", name_of(config.deint));
     case Stage::replace_non_finite: return "replace Inf and NaN";
     case Stage::bayer_levels: return "black level and white balance";
     case Stage::demosaic: return with("demosaic", config.debayer == PIXFUSE_DEBAYER_BILINEAR ? "bilinear" : "gradient");
@@ -161,7 +164,7 @@ bool is_bounded(const pixfuse_desc &dst)
     return dst.transfer != PIXFUSE_TRANSFER_LINEAR || !format_of(dst.format).is(Format::floating);
 }
 
-Pipeline::Pipeline(const pixfuse_config &given) : Conversion(given)
+Pipeline::Pipeline(const Conversion &conversion) : Conversion(conversion)
 {
     for (size_t i = 0; i < stages_.size(); i++)
         stages_[i] = Stage(i);

@@ -13,6 +13,7 @@ namespace pixfuse {
 enum class Stage {
     // Once for each source pixel
     unpack,
+    deinterlace,
     replace_non_finite,
     bayer_levels,
     demosaic,
@@ -49,7 +50,8 @@ enum class Stage {
 class Pipeline : public Conversion {
 public:
     // Refuses a bad configuration.
-    explicit Pipeline(const pixfuse_config &given);
+    explicit Pipeline(const pixfuse_config &given) : Pipeline(Conversion(given)) {}
+    explicit Pipeline(const Conversion &conversion);
 
     std::span<const Stage> stages() const { return {stages_.data(), count_}; }
     bool has(Stage stage) const;

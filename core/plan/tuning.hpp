@@ -17,6 +17,13 @@ constexpr Tile convert_with_demosaic{32, 2, 64};
 // Rows of halo are wasted work, so these tiles are taller.
 constexpr Tile convert_with_halo_rows{16, 16, 256};
 
+// A layer needs a thread for each pixel block of its tile with one more each way, or a cursor for each such pixel.
+constexpr Tile overlay{24, 4, 128};
+constexpr Tile cursor{2, 7, 256};
+// A smaller overlay is drawn whole as fast as a part of it.
+constexpr int least_scanned_pixels = 256 * 256;
+constexpr int found_box_blocks = 792; // that share the tiles of a box which only the device knows
+
 // A block needs a warp for each 16 columns, and a thread for each pixel block.
 constexpr Tile matrix[] = {
     {8, 16, 128, 2000}, {8, 32, 256, 450}, {8, 16, 128, 900}, {8, 16, 256, 330}, {8, 8, 128, 900}, {8, 8, 256, 130},

@@ -94,17 +94,46 @@ DeviceBuffer::~DeviceBuffer()
                                   [&] { recycles_ ? device_.pool_->keep(block_) : device_.pool_->free(block_); });
 }
 
+void DeviceBuffer::reserve(size_t bytes, CUstream stream)
+{
+    if (!block_.empty() && bytes <= block_.front().capacity)
+        return;
+    const Device::Current current(device_);
+    if (!block_.empty()) {
+        CALL(device_, cuStreamSynchronize, stream);
+        device_.pool_->free(block_);
+    }
+    block_ = device_.pool_->take(bytes);
+}
+
+void DeviceBuffer::clear(size_t offset, size_t bytes, CUstream stream)
+{
+    const Device::Current current(device_);
+    CALL(device_, cuMemsetD8Async, block_.front().address + offset, 0, bytes, stream);
+}
+
+void DeviceBuffer::upload_rows(size_t offset, size_t pitch, const void *rows, size_t rows_pitch, size_t row_bytes,
+                               size_t count, CUstream stream)
+{
+    CUDA_MEMCPY2D copy{};
+    copy.srcMemoryType = CU_MEMORYTYPE_HOST;
+    copy.srcHost = rows;
+    copy.srcPitch = rows_pitch;
+    copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+    copy.dstDevice = block_.front().address + offset;
+    copy.dstPitch = pitch;
+    copy.WidthInBytes = row_bytes;
+    copy.Height = count;
+    const Device::Current current(device_);
+    CALL(device_, cuMemcpy2DAsync, &copy, stream);
+}
+
 void DeviceBuffer::replace(std::span<const std::byte> bytes, CUstream stream)
 {
     if (bytes.empty())
         return;
     const Device::Current current(device_);
-    if (!block_.empty() && bytes.size() > block_.front().capacity) {
-        CALL(device_, cuStreamSynchronize, stream);
-        device_.pool_->free(block_);
-    }
-    if (block_.empty())
-        block_ = device_.pool_->take(bytes.size());
+    reserve(bytes.size(), stream);
     // The driver has staged pageable memory by the time that the call returns.
     CALL(device_, cuMemcpyHtoDAsync, block_.front().address, bytes.data(), bytes.size(), stream);
 }

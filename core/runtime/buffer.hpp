@@ -1,4 +1,4 @@
-// Device memory for tables.
+// Device memory for tables, and for the pictures that the library keeps.
 #pragma once
 
 #include <atomic>
@@ -51,6 +51,12 @@ public:
     DeviceBuffer &operator=(const DeviceBuffer &) = delete;
     ~DeviceBuffer();
 
+    // Makes room, and loses the contents if it has to grow. Only then does it wait for `stream`.
+    void reserve(std::size_t bytes, CUstream stream);
+    // These change a part of it in order on `stream`. `rows` may be freed on return.
+    void clear(std::size_t offset, std::size_t bytes, CUstream stream);
+    void upload_rows(std::size_t offset, std::size_t pitch, const void *rows, std::size_t rows_pitch,
+                     std::size_t row_bytes, std::size_t count, CUstream stream);
     // Replaces the contents in order on `stream`. It waits only if it has to grow. `bytes` may be freed on return.
     void replace(std::span<const std::byte> bytes, CUstream stream);
     // Fills a buffer that nothing uses yet, so that any stream may read it. It waits for that copy alone.
@@ -58,9 +64,9 @@ public:
     // The destructor will leave the memory to the pool.
     void recycle() const { recycles_ = true; }
 
-    const unsigned char *data() const
+    unsigned char *data() const
     {
-        return block_.empty() ? nullptr : std::bit_cast<const unsigned char *>(block_.front().address);
+        return block_.empty() ? nullptr : std::bit_cast<unsigned char *>(block_.front().address);
     }
 
 private:

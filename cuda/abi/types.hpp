@@ -8,6 +8,11 @@ using u32 = unsigned;
 using u64 = unsigned long long;
 using i64 = long long;
 
+// `right` and `bottom` lie outside.
+struct Box {
+    int left, top, right, bottom;
+};
+
 constexpr int warp_size = 32;
 constexpr int bank_count = 32;                // of shared memory
 constexpr int max_threads = 256;              // in a block

@@ -129,6 +129,19 @@ DEVICE void store_plane(const RowRegisters &regs, const Writer &writer, const Pi
     store_piece<half_row_words>(regs, writer.layout, picture, plane, bytes / 8, bytes / 2, pos.x + 1, y);
 }
 
+DEVICE void store_row(const RowRegisters &regs, const Constants &k, const Picture &picture, const ThreadPos &pos, int y,
+                      bool has_chroma)
+{
+    const int chroma_y = y >> k.writer.layout.sub_y;
+    store_plane<first_plane_words>(regs, k.writer, picture, 0, pos, y);
+    // The second field may have a chroma row fewer than its luma needs.
+    if (has_chroma && (k.fields == 1 || chroma_y < picture.chroma_height)) {
+        store_plane<other_plane_words>(regs, k.writer, picture, 1, pos, chroma_y);
+        store_plane<other_plane_words>(regs, k.writer, picture, 2, pos, chroma_y);
+    }
+    store_plane<other_plane_words>(regs, k.writer, picture, 3, pos, y);
+}
+
 DEVICE void write_block(PixelBlock &pixels, const Constants &k, const Params &p, const Field &field,
                         const ThreadPos &pos)
 {
@@ -147,14 +160,7 @@ DEVICE void write_block(PixelBlock &pixels, const Constants &k, const Params &p,
         for (int c = 0; c < 4; c++)
             if (layout.channel[c].bits && (has_chroma || !is_chroma(c)))
                 pack(regs, pixels.value[c][r], k, p, c, row_pos(k, p, field, c, pos.x, y));
-
-        store_plane<first_plane_words>(regs, k.writer, field.dst, 0, pos, y);
-        // The second field may have a chroma row fewer than its luma needs.
-        if (has_chroma && (k.fields == 1 || y >> layout.sub_y < field.dst.chroma_height)) {
-            store_plane<other_plane_words>(regs, k.writer, field.dst, 1, pos, y >> layout.sub_y);
-            store_plane<other_plane_words>(regs, k.writer, field.dst, 2, pos, y >> layout.sub_y);
-        }
-        store_plane<other_plane_words>(regs, k.writer, field.dst, 3, pos, y);
+        store_row(regs, k, field.dst, pos, y, has_chroma);
     }
 }
 

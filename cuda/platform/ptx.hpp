@@ -122,17 +122,24 @@ DEVICE Byte *address(Byte *base, int index, int size)
     return at;
 }
 
-// From memory that no thread of this launch writes.
+#ifdef WRITES_WHAT_IT_READS
+#define GLOBAL_LOAD "ld.global"
+#else
+#define GLOBAL_LOAD "ld.global.nc"
+#endif
+
+// From memory that no thread of this launch writes, unless the kernel defines that macro. Then a thread may write back
+// what depends on its own load.
 template <int N>
 DEVICE Words<N> load(const u8 *at)
 {
     Words<N> w;
     if constexpr (N == 4)
-        asm("ld.global.nc.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3]) : "l"(at));
+        asm(GLOBAL_LOAD ".v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3]) : "l"(at));
     else if constexpr (N == 2)
-        asm("ld.global.nc.v2.u32 {%0,%1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : "l"(at));
+        asm(GLOBAL_LOAD ".v2.u32 {%0,%1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : "l"(at));
     else
-        asm("ld.global.nc.u32 %0, [%1];" : "=r"(w[0]) : "l"(at));
+        asm(GLOBAL_LOAD ".u32 %0, [%1];" : "=r"(w[0]) : "l"(at));
     return w;
 }
 
@@ -164,6 +171,15 @@ DEVICE u32 load_u16(const u8 *at)
 
 DEVICE void store_u8(u8 *at, u32 value) { asm volatile("st.global.u8 [%0], %1;" ::"l"(at), "r"(value)); }
 DEVICE void store_u16(u8 *at, u32 value) { asm volatile("st.global.u16 [%0], %1;" ::"l"(at), "r"(value)); }
+
+// Atomically makes the int there at least `value`. Most threads find that it already is, and do not queue up.
+DEVICE void raise_to(u8 *at, int value)
+{
+    int seen;
+    asm volatile("ld.volatile.global.s32 %0, [%1];" : "=r"(seen) : "l"(at));
+    if (value > seen)
+        asm volatile("red.global.max.s32 [%0], %1;" ::"l"(at), "r"(value));
+}
 
 DEVICE u32 load_surface(const u8 *surface, int x_bytes, int y)
 {
@@ -268,6 +284,12 @@ DEVICE float reciprocal(float x)
 }
 DEVICE int min(int a, int b) { return a < b ? a : b; }
 DEVICE int max(int a, int b) { return a > b ? a : b; }
+// |a - b| + sum
+DEVICE int add_distance(int a, int b, int sum)
+{
+    asm("sad.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
 // Of a number and NaN, these give the number.
 DEVICE float min(float a, float b) { return __builtin_fminf(a, b); }
 DEVICE float max(float a, float b) { return __builtin_fmaxf(a, b); }

@@ -15,6 +15,17 @@
 
 #define COMPAT_NEGOTIATES_ALPHA (FFMPEG_MAJOR >= 8)
 
+/* FFmpeg 9.0 changed how its bwdif treats the outermost rows. Ours gives the samples of the one beside it. */
+#define COMPAT_BWDIF (FFMPEG_MAJOR >= 9 ? PIXFUSE_DEINT_BWDIF : PIXFUSE_DEINT_BWDIF_FFMPEG8)
+
+static inline void compat_mark_progressive(AVFrame *frame)
+{
+    frame->flags &= ~AV_FRAME_FLAG_INTERLACED;
+#if FFMPEG_MAJOR < 8
+    AV_NOWARN_DEPRECATED(frame->interlaced_frame = 0;)
+#endif
+}
+
 /* Gives a new link what negotiation chose for another. */
 static inline void compat_copy_negotiated(AVFilterLink *to, const AVFilterLink *from)
 {

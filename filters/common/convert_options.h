@@ -1,4 +1,5 @@
-/* The options of scale_cuda and tonemap_cuda. The hooks read them too, while FFmpeg negotiates formats. */
+/* The options of scale_cuda and the other filters that convert. The hooks read them too, while FFmpeg negotiates
+ * formats. */
 #ifndef PIXFUSE_FILTERS_CONVERT_OPTIONS_H
 #define PIXFUSE_FILTERS_CONVERT_OPTIONS_H
 
@@ -8,6 +9,14 @@
 #define MATRIX_GUESS (-2)
 
 enum { CROP_X, CROP_Y, CROP_W, CROP_H, CROP_COUNT };
+
+typedef struct DeintOptions {
+    int method; /* pixfuse_deint */
+    int parity; /* 0 for top field first, 1 for bottom, or -1 to follow each frame's flag */
+    int only_flagged;
+    int each_field; /* gives a frame */
+    int retimes;    /* the time base is halved and captions are shared out, as in FFmpeg's deinterlacers */
+} DeintOptions;
 
 /* What the user asked for. */
 typedef struct ConvertOptions {
@@ -19,6 +28,8 @@ typedef struct ConvertOptions {
     int hflip, vflip;
     int interl; /* -1 follows each frame's flag */
     int interl_is_given;
+    DeintOptions deint;
+    int is_unscaled; /* the filter has one job, and must never scale or follow its output link's tags */
 
     int format;    /* AVPixelFormat; NONE keeps the input's */
     Tags in, out;  /* where set, they beat the frame's and the link's */
@@ -29,7 +40,7 @@ typedef struct ConvertOptions {
     pixfuse_config config;
 } ConvertOptions;
 
-/* Both filters' private data starts with the class, and then these. */
+/* Each such filter's private data starts with the class, and then these. */
 static inline ConvertOptions *ff_convert_options(const AVFilterContext *ctx)
 {
     struct Start {

@@ -105,6 +105,12 @@ const char *ff_pixfuse_tag_name(Tag tag, int av_value)
     return name ? name : "invalid";
 }
 
+int ff_pixfuse_has_foreign_matrix(const AVFrame *frame)
+{
+    return is_yuv(ff_pixfuse_sw_format(frame)) && ff_pixfuse_tag_is_set(TAG_MATRIX, frame->colorspace) &&
+           !ff_pixfuse_tag_from_av(TAG_MATRIX, frame->colorspace);
+}
+
 Tags ff_pixfuse_get_tags(const AVFrame *frame)
 {
     return (Tags){
@@ -147,6 +153,31 @@ pixfuse_desc ff_pixfuse_desc(enum AVPixelFormat format, int width, int height, c
     };
 }
 
+int ff_pixfuse_describe_frame(AVFilterContext *ctx, const AVFrame *frame, int *warned, pixfuse_desc *desc)
+{
+    enum AVPixelFormat format = ff_pixfuse_sw_format(frame);
+    Tags tags = ff_pixfuse_get_tags(frame);
+
+    if (is_yuv(format) && frame->colorspace == AVCOL_SPC_RGB) {
+        const enum AVPixelFormat gbr = frame->hw_frames_ctx ? ff_pixfuse_gbr_format(ctx, format) : AV_PIX_FMT_NONE;
+        if (gbr != AV_PIX_FMT_NONE) {
+            format = gbr;
+        } else {
+            tags.of[TAG_MATRIX] = AVCOL_SPC_UNSPECIFIED;
+            av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, warned,
+                        "These %s frames are tagged gbr, which is no YUV matrix, so they count as untagged; "
+                        "setparams=colorspace= sets the real one\n",
+                        av_get_pix_fmt_name(format));
+        }
+    }
+    *desc = ff_pixfuse_desc(format, frame->width, frame->height, &tags);
+    if (desc->format)
+        return 0;
+    av_log(ctx, AV_LOG_ERROR, "Unsupported format: %s; use one such as nv12, p010, yuva420p or bgra\n",
+           av_get_pix_fmt_name(format));
+    return AVERROR(ENOSYS);
+}
+
 pixfuse_planes ff_pixfuse_planes(const AVFrame *frame)
 {
     pixfuse_planes planes;
@@ -181,6 +212,12 @@ AVBufferRef *ff_pixfuse_input_pool(AVFilterContext *ctx)
     return pool;
 }
 
+int ff_pixfuse_is_beside(const AVFrame *frame, const AVBufferRef *pool)
+{
+    return frame->hw_frames_ctx && device_of(frame->hw_frames_ctx)->cuda_ctx == device_of(pool)->cuda_ctx &&
+           device_of(frame->hw_frames_ctx)->stream == device_of(pool)->stream;
+}
+
 int ff_pixfuse_check_frame(AVFilterContext *ctx, const AVFrame *frame, const AVBufferRef *pool)
 {
     if (frame->format != AV_PIX_FMT_CUDA || !frame->hw_frames_ctx ||
@@ -190,9 +227,25 @@ int ff_pixfuse_check_frame(AVFilterContext *ctx, const AVFrame *frame, const AVB
         return AVERROR(EINVAL);
     }
 
-    const AVCUDADeviceContext *theirs = device_of(frame->hw_frames_ctx), *ours = device_of(pool);
-    if (theirs->cuda_ctx != ours->cuda_ctx || theirs->stream != ours->stream) {
+    if (!ff_pixfuse_is_beside(frame, pool)) {
         av_log(ctx, AV_LOG_ERROR, "Got a frame of another CUDA context or stream; make a new graph for it\n");
+        return AVERROR(EINVAL);
+    }
+    return 0;
+}
+
+static int fields_fit(size_t before, size_t after, int size)
+{
+    return size > 0 && before < (size_t)size && after < (size_t)size - before;
+}
+
+int ff_pixfuse_check_crop_fields(AVFilterContext *ctx, const AVFrame *frame)
+{
+    if (!fields_fit(frame->crop_left, frame->crop_right, frame->width) ||
+        !fields_fit(frame->crop_top, frame->crop_bottom, frame->height)) {
+        av_log(ctx, AV_LOG_ERROR,
+               "Crop fields of left %zu, right %zu, top %zu and bottom %zu leave nothing of a %dx%d frame\n",
+               frame->crop_left, frame->crop_right, frame->crop_top, frame->crop_bottom, frame->width, frame->height);
         return AVERROR(EINVAL);
     }
     return 0;
@@ -206,9 +259,9 @@ int ff_pixfuse_context_create(AVFilterContext *ctx, const AVBufferRef *pool, pix
 
     if (!pixfuse_context_create(device_of(pool)->cuda_ctx, context, &error))
         return 0;
-    if (error.status == PIXFUSE_ERROR_UNSUPPORTED && filter_is_converter(ctx))
-        av_strlcat(error.message, "; FFmpeg's own filter, scale_cuda_stock, scales on older cards",
-                   sizeof(error.message));
+    if (error.status == PIXFUSE_ERROR_UNSUPPORTED && !filter_is(ctx, "overlay_cursor_cuda"))
+        av_strlcatf(error.message, sizeof(error.message), "; FFmpeg's own filter, %s_stock, runs on older cards",
+                    filter_is(ctx, "tonemap_cuda") ? "scale_cuda" : ctx->filter->name);
     return ff_pixfuse_error(ctx, &error);
 }
 
@@ -251,6 +304,22 @@ int ff_pixfuse_pool_get(AVFilterContext *ctx, AVBufferRef *pool, AVFrame *frame)
     if (ret < 0)
         av_log(ctx, AV_LOG_ERROR, "No memory for a %dx%d %s frame on the GPU; free some, or pick a smaller size\n",
                frames->width, frames->height, av_get_pix_fmt_name(frames->sw_format));
+    return ret;
+}
+
+int ff_pixfuse_pool_get_like(AVFilterContext *ctx, AVBufferRef *pool, const AVFrame *like, AVFrame *frame)
+{
+    const AVHWFramesContext *room = ff_pixfuse_frames(pool), *own = ff_pixfuse_frames(like->hw_frames_ctx);
+    if (like->width > room->width || like->height > room->height || own->sw_format != room->sw_format) {
+        av_log(ctx, AV_LOG_ERROR, "Got a %dx%d %s frame on a link for %dx%d %s; make a new graph for it\n", like->width,
+               like->height, av_get_pix_fmt_name(own->sw_format), room->width, room->height,
+               av_get_pix_fmt_name(room->sw_format));
+        return AVERROR(EINVAL);
+    }
+
+    const int ret = ff_pixfuse_pool_get(ctx, pool, frame);
+    frame->width = like->width;
+    frame->height = like->height;
     return ret;
 }
 

@@ -34,6 +34,9 @@ static inline int depth_of(enum AVPixelFormat format)
 
 static inline int is_hdr(int transfer) { return transfer == AVCOL_TRC_SMPTE2084 || transfer == AVCOL_TRC_ARIB_STD_B67; }
 
+/* Whether a player would take an untagged picture of this size for BT.709. */
+static inline int is_hd(int width, int height) { return width >= 1280 || height > 576; }
+
 typedef enum Tag { TAG_MATRIX, TAG_RANGE, TAG_CHROMA_LOC, TAG_TRANSFER, TAG_PRIMARIES, TAG_COUNT } Tag;
 
 /* A picture's colour description, in FFmpeg's values. */
@@ -51,6 +54,8 @@ int ff_pixfuse_tag_to_av(Tag tag, int value);
 /* False for FFmpeg's "unspecified" and "reserved", and for an option's -1. */
 int ff_pixfuse_tag_is_set(Tag tag, int av_value);
 const char *ff_pixfuse_tag_name(Tag tag, int av_value);
+/* Whether it is YUV with a matrix that pixfuse has no formula for. */
+int ff_pixfuse_has_foreign_matrix(const AVFrame *frame);
 
 /* For YUV frames that are tagged with the RGB matrix: the planar RGB format that they really are, or NONE if the tag is
  * just wrong. NVDEC gives RGB video as 4:4:4 with G, B and R in its planes; a software decoder would have said so. */
@@ -58,6 +63,8 @@ enum AVPixelFormat ff_pixfuse_gbr_format(AVFilterContext *ctx, enum AVPixelForma
 
 /* The format is NONE if pixfuse lacks it. */
 pixfuse_desc ff_pixfuse_desc(enum AVPixelFormat format, int width, int height, const Tags *tags);
+/* Describes a frame, on the GPU or not, by its own tags, or refuses its format. `warned` remembers a wrong gbr tag. */
+int ff_pixfuse_describe_frame(AVFilterContext *ctx, const AVFrame *frame, int *warned, pixfuse_desc *desc);
 pixfuse_planes ff_pixfuse_planes(const AVFrame *frame);
 
 /* Logs the message, and gives the AVERROR. */
@@ -65,8 +72,12 @@ int ff_pixfuse_error(AVFilterContext *ctx, const pixfuse_error *error);
 
 /* The frames context of the filter's first input. NULL, after a message, if it has none. */
 AVBufferRef *ff_pixfuse_input_pool(AVFilterContext *ctx);
-/* Refuses a frame that is not in the CUDA context, and on the stream, of `pool`. */
+/* Whether a frame is in the CUDA context, and on the stream, of `pool`. */
+int ff_pixfuse_is_beside(const AVFrame *frame, const AVBufferRef *pool);
+/* Refuses a frame that is not. */
 int ff_pixfuse_check_frame(AVFilterContext *ctx, const AVFrame *frame, const AVBufferRef *pool);
+/* Refuses crop fields that leave nothing. */
+int ff_pixfuse_check_crop_fields(AVFilterContext *ctx, const AVFrame *frame);
 
 /* The CUstream that orders all work on the pool's frames. */
 void *ff_pixfuse_stream(const AVBufferRef *pool);
@@ -79,9 +90,18 @@ int ff_pixfuse_pool_create(AVFilterContext *ctx, const AVBufferRef *sibling, enu
 int ff_pixfuse_pool_serves(AVBufferRef *pool, int width, int height, AVFrame *frame);
 /* Gives the empty `frame` a buffer of the pool's size. */
 int ff_pixfuse_pool_get(AVFilterContext *ctx, AVBufferRef *pool, AVFrame *frame);
+/* The same with the size and format of `like`, or refuses a pool that cannot hold it. */
+int ff_pixfuse_pool_get_like(AVFilterContext *ctx, AVBufferRef *pool, const AVFrame *like, AVFrame *frame);
 /* Exchanges two frames' buffers, sizes and pools, which costs less than copying their properties. */
 void ff_pixfuse_swap_pictures(AVFrame *a, AVFrame *b);
 
 static inline AVHWFramesContext *ff_pixfuse_frames(const AVBufferRef *pool) { return (AVHWFramesContext *)pool->data; }
+
+/* The format of a frame's pixels, on the GPU or not. */
+static inline enum AVPixelFormat ff_pixfuse_sw_format(const AVFrame *frame)
+{
+    return frame->hw_frames_ctx ? ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format
+                                : (enum AVPixelFormat)frame->format;
+}
 
 #endif

@@ -168,8 +168,10 @@ static int compose(AVFilterContext *ctx, const AVFrame *frame, const pixfuse_des
         return 0;
     if (metadata.drawn && !placed_by_hand && settings->effects.opacity > 0)
         warn_once(ctx, WARNED_TWICE, "gets a second cursor", "it shows one already; x11grab needs -draw_mouse 0");
-    const int ret =
-        ff_cursor_shapes_apply(&s->shapes, &settings->shape, &metadata.shape, now.time / 1000, s->cursor, state, why);
+    const AVDictionaryEntry *name =
+        s->theme ? av_dict_get(frame->metadata, CURSOR_KEY("name"), NULL, AV_DICT_MATCH_CASE) : NULL;
+    const int ret = ff_cursor_shapes_apply(&s->shapes, &settings->shape, &metadata.shape, name ? name->value : NULL,
+                                           now.time / 1000, s->cursor, state, why);
     return ret < 0 ? ret : 1;
 }
 
@@ -223,63 +225,31 @@ static int draw_on_copy(AVFilterContext *ctx, const pixfuse_desc *desc, const pi
     const CursorOverlay *s = ctx->priv;
     const int always = s->settings.copy == CURSOR_COPY_ALWAYS;
     AVBufferRef *pool = always ? s->pool : frame->hw_frames_ctx;
-    const AVHWFramesContext *room = ff_pixfuse_frames(pool), *own = ff_pixfuse_frames(frame->hw_frames_ctx);
-    if (frame->width > room->width || frame->height > room->height || own->sw_format != room->sw_format) {
-        av_log(ctx, AV_LOG_ERROR, "Got a %dx%d %s frame on a link for %dx%d %s; make a new graph for it\n",
-               frame->width, frame->height, av_get_pix_fmt_name(own->sw_format), room->width, room->height,
-               av_get_pix_fmt_name(room->sw_format));
-        return AVERROR(EINVAL);
-    }
-
     AVFrame *copy = av_frame_alloc();
-    int ret = copy ? ff_pixfuse_pool_get(ctx, pool, copy) : AVERROR(ENOMEM);
+    int ret = copy ? ff_pixfuse_pool_get_like(ctx, pool, frame, copy) : AVERROR(ENOMEM);
     if (ret >= 0)
         ret = draw(ctx, desc, state, frame, copy);
     if (ret >= 0 && always)
         ret = wait_for_stream(ctx, pool);
-    if (ret >= 0) {
-        copy->width = frame->width;
-        copy->height = frame->height;
+    if (ret >= 0)
         ff_pixfuse_swap_pictures(frame, copy);
-    }
     av_frame_free(&copy);
     return ret;
 }
 
-/* Gives the format to draw in, and mends a gbr tag on frames that really are YUV. */
-static enum AVPixelFormat real_format(AVFilterContext *ctx, const AVFrame *frame, Tags *tags)
-{
-    CursorOverlay *s = ctx->priv;
-    const enum AVPixelFormat format = ff_pixfuse_frames(frame->hw_frames_ctx)->sw_format;
-
-    if (!is_yuv(format) || frame->colorspace != AVCOL_SPC_RGB)
-        return format;
-    const enum AVPixelFormat gbr = ff_pixfuse_gbr_format(ctx, format);
-    if (gbr != AV_PIX_FMT_NONE)
-        return gbr;
-    tags->of[TAG_MATRIX] = AVCOL_SPC_UNSPECIFIED;
-    av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &s->warned_of_gbr,
-                "These %s frames are tagged gbr, which is no YUV matrix, so they count as untagged; "
-                "setparams=colorspace= sets the real one\n",
-                av_get_pix_fmt_name(format));
-    return format;
-}
-
 static int overlay(AVFilterContext *ctx, AVFrame *frame)
 {
-    const CursorOverlay *s = ctx->priv;
+    CursorOverlay *s = ctx->priv;
+    pixfuse_desc desc;
     int ret = ff_pixfuse_check_frame(ctx, frame, s->pool);
-    if (ret < 0)
+    if (ret < 0 || (ret = ff_pixfuse_describe_frame(ctx, frame, &s->warned_of_gbr, &desc)) < 0)
         return ret;
 
-    Tags tags = ff_pixfuse_get_tags(frame);
-    const enum AVPixelFormat format = real_format(ctx, frame, &tags);
-    const pixfuse_desc desc = ff_pixfuse_desc(format, frame->width, frame->height, &tags);
     pixfuse_cursor_state state;
     const int found = find_cursor(ctx, frame, &desc, &state);
     if (found < 0)
         return found;
-    if (found && is_yuv(format) && !desc.matrix && ff_pixfuse_tag_is_set(TAG_MATRIX, tags.of[TAG_MATRIX])) {
+    if (found && ff_pixfuse_has_foreign_matrix(frame)) {
         av_log(ctx, AV_LOG_ERROR,
                "Cannot draw a cursor on the matrix %s; if that tag is wrong, put setparams before this filter\n",
                ff_pixfuse_tag_name(TAG_MATRIX, frame->colorspace));

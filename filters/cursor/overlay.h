@@ -32,7 +32,7 @@ typedef struct CursorSettings {
 
 typedef struct CursorOverlay {
     const AVClass *class;
-    char *expr_text[CURSOR_EXPRS], *path, *src_rect_text;
+    char *expr_text[CURSOR_EXPRS], *path, *theme, *src_rect_text;
     CursorSettings settings;
 
     AVExpr *exprs[CURSOR_EXPRS]; /* NULL where metadata decides */

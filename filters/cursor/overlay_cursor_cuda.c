@@ -54,6 +54,17 @@ static int set_file(AVFilterContext *ctx, const char *path)
     return ret;
 }
 
+static int load_theme(AVFilterContext *ctx)
+{
+    CursorOverlay *s = ctx->priv;
+    CursorWhy why;
+    const int ret = ff_cursor_folder_load(&s->shapes.folder, s->theme, &why);
+    if (ret < 0)
+        av_log(ctx, AV_LOG_ERROR, "Cannot load the theme '%s': %s\n", s->theme,
+               ret == AVERROR(ENOMEM) ? av_err2str(ret) : why.text);
+    return ret;
+}
+
 static int set_src_rect(AVFilterContext *ctx, const char *text)
 {
     CursorOverlay *s = ctx->priv;
@@ -77,6 +88,8 @@ static av_cold int init(AVFilterContext *ctx)
         ret = set_src_rect(ctx, s->src_rect_text);
     if (ret >= 0 && s->path)
         ret = set_file(ctx, s->path);
+    if (ret >= 0 && s->theme)
+        ret = load_theme(ctx);
     return ret;
 }
 
@@ -199,6 +212,7 @@ static const AVOption overlay_cursor_cuda_options[] = {
     CHOICE("copy", "When to draw on a copy of the frame", settings.copy, CURSOR_COPY_AUTO, 0, CURSOR_COPY_ALWAYS, "copy"),
         VALUE("auto", "if it is shared or read-only", CURSOR_COPY_AUTO, "copy"),
         VALUE("always", "every frame, and finish before releasing it; for imported buffers", CURSOR_COPY_ALWAYS, "copy"),
+    TEXT_OPTION("theme", "The folder of an Xcursor theme, whose larger sizes keep an enlarged cursor sharp", theme, NULL),
     {0},
 };
 // clang-format on

@@ -13,6 +13,14 @@ static void free_decoded(DecodedShape *shape)
     av_freep(&shape->pixels);
 }
 
+static CursorImage image_of(const CursorShapeText *text, const uint8_t *pixels)
+{
+    return (CursorImage){
+        .shape = {.format = text->format, .width = text->width, .height = text->height, .data = pixels},
+        .hot_x = text->hot_x,
+        .hot_y = text->hot_y};
+}
+
 static int replace_decoded(CursorShapes *shapes, DecodedShape *slot, const CursorShapeText *text, CursorWhy *why)
 {
     DecodedShape decoded = {0};
@@ -23,6 +31,8 @@ static int replace_decoded(CursorShapes *shapes, DecodedShape *slot, const Curso
         free_decoded(&decoded);
         return ret;
     }
+    const CursorImage image = image_of(text, decoded.pixels);
+    decoded.in_folder = ff_cursor_folder_find_image(&shapes->folder, &image);
     if (shapes->given.data == slot->pixels)
         shapes->given.data = NULL;
     free_decoded(slot);
@@ -74,26 +84,22 @@ int ff_cursor_shapes_register(CursorShapes *shapes, const char *definition, Curs
     return ret;
 }
 
-static CursorImage image_of(const CursorShapeText *text, const uint8_t *pixels)
-{
-    return (CursorImage){
-        .shape = {.format = text->format, .width = text->width, .height = text->height, .data = pixels},
-        .hot_x = text->hot_x,
-        .hot_y = text->hot_y};
-}
-
-/* Leaves `image` alone unless the metadata or a command has given a shape. */
-static int find_decoded(CursorShapes *shapes, const CursorShapeText *metadata, CursorImage *image, CursorWhy *why)
+/* Leaves `image` and `match` alone unless the metadata or a command has given a shape. */
+static int find_decoded(CursorShapes *shapes, const CursorShapeText *metadata, CursorImage *image, CursorMatch *match,
+                        CursorWhy *why)
 {
     if (metadata->data) {
         DecodedShape *known = &shapes->from_metadata;
         const int ret = ff_cursor_shape_is(metadata, &known->text) ? 0 : replace_decoded(shapes, known, metadata, why);
         *image = image_of(metadata, known->pixels);
+        *match = known->in_folder;
         return ret;
     }
     const DecodedShape *registered = metadata->id ? find_slot(shapes, metadata->id) : shapes->last_registered;
-    if (registered && registered->pixels)
+    if (registered && registered->pixels) {
         *image = image_of(&registered->text, registered->pixels);
+        *match = registered->in_folder;
+    }
     return 0;
 }
 
@@ -106,20 +112,40 @@ static pixfuse_cursor_format with_alpha(pixfuse_cursor_format format, int alpha)
     return alpha == CURSOR_ALPHA_STRAIGHT ? PIXFUSE_CURSOR_RGBA : PIXFUSE_CURSOR_RGBA_PREMUL;
 }
 
+/* For a shape that the theme does not have pixel for pixel. With no shape and no name, this is the theme's arrow. */
+static CursorMatch match_by_name(const CursorFolder *folder, const char *name, const CursorImage *image,
+                                 int64_t time_ms)
+{
+    CursorMatch match = {ff_cursor_folder_find_name(folder, name), image->shape.height, time_ms};
+
+    for (int i = 0; i < 2 && !match.sizes && !image->shape.data; i++)
+        match.sizes = ff_cursor_folder_find_name(folder, i ? "left_ptr" : "default");
+    for (int i = 0; match.sizes && i < match.sizes->count; i++)
+        if (match.sizes->images[i].shape.height == image->shape.height)
+            match.size = match.sizes->images[i].nominal_size;
+    return match;
+}
+
 int ff_cursor_shapes_apply(CursorShapes *shapes, const CursorShapeOptions *options, const CursorShapeText *metadata,
-                           int64_t time_ms, pixfuse_cursor *cursor, pixfuse_cursor_state *state, CursorWhy *why)
+                           const char *name, int64_t time_ms, pixfuse_cursor *cursor, pixfuse_cursor_state *state,
+                           CursorWhy *why)
 {
     CursorImage image = {0};
-    int ret = shapes->file.count ? 0 : find_decoded(shapes, metadata, &image, why);
-    if (ret >= 0 && !image.shape.data && !shapes->file.count && !shapes->arrow.count)
-        ret = ff_cursor_theme_arrow(&shapes->arrow);
+    CursorMatch match = {shapes->file.count ? &shapes->file : NULL, 0, time_ms};
+    int ret = match.sizes ? 0 : find_decoded(shapes, metadata, &image, &match, why);
+    if (!match.sizes)
+        match = match_by_name(&shapes->folder, name, &image, time_ms);
+    if (ret >= 0 && !image.shape.data && !match.sizes) {
+        ret = shapes->arrow.count ? 0 : ff_cursor_theme_arrow(&shapes->arrow);
+        match.sizes = &shapes->arrow;
+    }
     if (ret < 0)
         return ret;
 
     double *t = state->transform, texel_size = 1;
-    if (!image.shape.data)
-        image = *ff_cursor_theme_pick(shapes->file.count ? &shapes->file : &shapes->arrow, options->size,
-                                      fmax(hypot(t[0], t[2]), hypot(t[1], t[3])), time_ms, &texel_size);
+    if (match.sizes)
+        image = *ff_cursor_theme_pick(match.sizes, options->size ? options->size : match.size,
+                                      fmax(hypot(t[0], t[2]), hypot(t[1], t[3])), match.time_ms, &texel_size);
     for (int i = 0; i < 4; i++)
         t[i] *= texel_size;
     state->hot_x = options->hot_x < 0 ? image.hot_x : options->hot_x / texel_size;
@@ -141,6 +167,7 @@ void ff_cursor_shapes_free(CursorShapes *shapes)
 {
     ff_cursor_theme_free(&shapes->file);
     ff_cursor_theme_free(&shapes->arrow);
+    ff_cursor_folder_free(&shapes->folder);
     free_decoded(&shapes->from_metadata);
     for (int i = 0; i < CURSOR_MAX_REGISTERED; i++)
         free_decoded(&shapes->registered[i]);

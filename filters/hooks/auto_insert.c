@@ -76,7 +76,7 @@ static int apply_pending_crops(const AVFilterContext *filter)
 {
     int ret = 0;
 
-    if (filter_is(filter, "overlay_cuda,pad_cuda,transpose_cuda,scale_npp,transpose_npp"))
+    if (filter_is(filter, "overlay_cuda_stock,pad_cuda_stock,transpose_cuda_stock,scale_npp,transpose_npp"))
         for (unsigned i = 0; i < filter->nb_inputs && ret >= 0; i++)
             if (filter_has_pending_crop(filter->inputs[i]->src))
                 ret = insert(filter->inputs[i], "scale_cuda", NULL);

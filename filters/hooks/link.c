@@ -13,6 +13,27 @@ int ff_formats_contain(const AVFilterFormats *list, int format)
     return 0;
 }
 
+static int share(AVFilterFormats *list, AVFilterFormats **a, AVFilterFormats **b)
+{
+    const int ret = ff_formats_ref(list, a);
+    return ret < 0 ? ret : ff_formats_ref(list, b);
+}
+
+int ff_link_share_cuda_lists(AVFilterFormatsConfig *in, AVFilterFormatsConfig *out)
+{
+    int ret = share(ff_make_formats_list_singleton(AV_PIX_FMT_CUDA), &in->formats, &out->formats);
+
+    if (ret >= 0)
+        ret = share(ff_all_color_spaces(), &in->color_spaces, &out->color_spaces);
+    if (ret >= 0)
+        ret = share(ff_all_color_ranges(), &in->color_ranges, &out->color_ranges);
+#if COMPAT_NEGOTIATES_ALPHA
+    if (ret >= 0)
+        ret = share(ff_all_alpha_modes(), &in->alpha_modes, &out->alpha_modes);
+#endif
+    return ret;
+}
+
 const AVFilter *ff_link_cuda_converter(const AVFilterLink *link)
 {
     const AVFilterFormats *given = link->incfg.formats, *taken = link->outcfg.formats;

@@ -9,6 +9,9 @@
 /* False for a list that is not yet declared. */
 int ff_formats_contain(const AVFilterFormats *list, int format);
 
+/* Makes an output carry the CUDA frames of an input, with whatever tags those have. */
+int ff_link_share_cuda_lists(AVFilterFormatsConfig *in, AVFilterFormatsConfig *out);
+
 /* The size of the picture within the crop fields of a CUDA link's frames, as far as an earlier `crop` or the graph's
  * source has announced them. Else the link's own size. */
 void ff_link_visible_size(AVFilterLink *link, int *width, int *height);

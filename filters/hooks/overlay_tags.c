@@ -2,7 +2,6 @@
  * re-code a film to match its logo. So the overlay's input waits one round, and then takes the main picture's tags. */
 #include "overlay_tags.h"
 
-#include "../common/compat.h"
 #include "link.h"
 
 #include "libavfilter/formats.h"
@@ -32,27 +31,12 @@ static int settle(const AVFilterLink *link, ListOf *list_of)
     return own->formats[0];
 }
 
-static int share(AVFilterFormats *list, AVFilterFormats **a, AVFilterFormats **b)
-{
-    const int ret = ff_formats_ref(list, a);
-    return ret < 0 ? ret : ff_formats_ref(list, b);
-}
-
 int ff_overlay_query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **in, AVFilterFormatsConfig **out)
 {
     int ret;
 
-    if (!in[0]->formats) {
-        if ((ret = share(ff_make_formats_list_singleton(AV_PIX_FMT_CUDA), &in[0]->formats, &out[0]->formats)) < 0 ||
-            (ret = share(ff_all_color_spaces(), &in[0]->color_spaces, &out[0]->color_spaces)) < 0 ||
-            (ret = share(ff_all_color_ranges(), &in[0]->color_ranges, &out[0]->color_ranges)) < 0)
-            return ret;
-#if COMPAT_NEGOTIATES_ALPHA
-        if ((ret = share(ff_all_alpha_modes(), &in[0]->alpha_modes, &out[0]->alpha_modes)) < 0)
-            return ret;
-#endif
-        return AVERROR(EAGAIN);
-    }
+    if (!in[0]->formats)
+        return (ret = ff_link_share_cuda_lists(in[0], out[0])) < 0 ? ret : AVERROR(EAGAIN);
 
     /* An untagged picture is limited range. Its matrix is anyone's guess, so the overlay keeps its own. */
     const int matrix = settle(ctx->inputs[0], matrices), range = settle(ctx->inputs[0], ranges);

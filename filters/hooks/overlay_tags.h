@@ -1,4 +1,4 @@
-/* The negotiation of FFmpeg's overlay_cuda, in which the main picture decides the matrix and the range. */
+/* The negotiation of overlay_cuda_stock, in which the main picture decides the matrix and the range. */
 #ifndef PIXFUSE_FILTERS_HOOKS_OVERLAY_TAGS_H
 #define PIXFUSE_FILTERS_HOOKS_OVERLAY_TAGS_H
 

@@ -17,7 +17,7 @@ enum AVPixelFormat ff_format_carrier(enum AVPixelFormat format, const AVFilterFo
 /* The format inside a CUDA link's frames, before the link is configured. NONE while that is not decided. */
 enum AVPixelFormat ff_link_sw_format(const AVFilterLink *link);
 
-/* The format that scale_cuda or tonemap_cuda makes of `input`. */
+/* The format that scale_cuda, or another filter that converts, makes of `input`. */
 enum AVPixelFormat ff_converter_output_format(const AVFilterContext *converter, enum AVPixelFormat input);
 
 /* The patched buffersrc.c defines this. It gives NULL for software frames. */

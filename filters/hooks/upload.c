@@ -13,9 +13,12 @@ static int is_narrow(const FilterLink *link, int format)
     return link->narrow_upload_formats[format / 8] >> format % 8 & 1;
 }
 
-static int takes_all_formats(const AVFilterContext *filter)
+/* overlay_cuda passes its main input's format on, to an encoder that may not take it. */
+static int takes_all_formats(const AVFilterLink *link)
 {
-    return filter_is_converter(filter) || filter_is(filter, "overlay_cursor_cuda");
+    const AVFilterContext *filter = link->dst;
+    return filter_is_converter(filter) || filter_is(filter, "overlay_cursor_cuda") ||
+           (filter_is(filter, "overlay_cuda") && link == filter->inputs[1]);
 }
 
 int ff_upload_is_wide(const AVFilterContext *filter)
@@ -30,8 +33,7 @@ int ff_upload_widen(const AVFilterContext *uploader, int all_formats)
     AVFilterLink *outlink = uploader->outputs[0];
     const unsigned narrow_count = (*offered)->nb_formats;
 
-    if (!ff_formats_contain(outlink->incfg.formats, AV_PIX_FMT_CUDA) ||
-        !(all_formats || takes_all_formats(outlink->dst)))
+    if (!ff_formats_contain(outlink->incfg.formats, AV_PIX_FMT_CUDA) || !(all_formats || takes_all_formats(outlink)))
         return 0;
 
     for (const AVPixFmtDescriptor *desc = NULL; (desc = av_pix_fmt_desc_next(desc));) {

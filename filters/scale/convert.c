@@ -21,6 +21,26 @@ int ff_convert_init(AVFilterContext *ctx)
     return s->spare ? 0 : AVERROR(ENOMEM);
 }
 
+int ff_convert_init_unscaled(AVFilterContext *ctx)
+{
+    ConvertOptions *options = ff_convert_options(ctx);
+
+    options->is_unscaled = options->passthrough = options->interl_is_given = options->force_divisible_by = 1;
+    options->format = AV_PIX_FMT_NONE;
+    for (int i = 0; i < TAG_COUNT; i++)
+        options->in.of[i] = options->out.of[i] = -1;
+    /* Chroma then moves with its block, and is not interpolated to keep its siting. */
+    options->config.interp = PIXFUSE_INTERP_NEAREST;
+    return ff_convert_init(ctx);
+}
+
+void ff_convert_set_fill(ConvertOptions *options, const uint8_t rgba[4])
+{
+    for (int i = 0; i < 3; i++)
+        options->config.fill_rgb[i] = (float)rgba[i] / 255;
+    options->config.fill_transparency = (float)(255 - rgba[3]) / 255;
+}
+
 void ff_convert_uninit(AVFilterContext *ctx)
 {
     Convert *s = ctx->priv;
@@ -28,6 +48,7 @@ void ff_convert_uninit(AVFilterContext *ctx)
     /* The pool keeps the CUDA context alive, so it goes last. */
     pixfuse_plan_destroy(s->plan);
     pixfuse_context_destroy(s->context);
+    ff_convert_free_fields(&s->fields);
     av_frame_free(&s->spare);
     av_buffer_unref(&s->pool);
     for (int i = 0; i < CROP_COUNT; i++)
@@ -40,6 +61,7 @@ static int decide(AVFilterContext *ctx, const Source *source, enum AVPixelFormat
     int ret;
 
     *conversion = (Conversion){.config = s->options.config};
+    conversion->config.deint = source->deint;
     if ((ret = ff_convert_describe(ctx, source, format, conversion)) < 0 ||
         (ret = ff_convert_place(ctx, source, conversion)) < 0 ||
         (ret = ff_convert_resolve(ctx, source, conversion)) < 0)
@@ -47,6 +69,7 @@ static int decide(AVFilterContext *ctx, const Source *source, enum AVPixelFormat
 
     /* A crop that moves may be the whole picture. Its first frame is converted even so, which loads the kernels. */
     pixfuse_config now = conversion->config;
+    now.deint = PIXFUSE_DEINT_NONE;
     now.crop_moves = now.crop_moves && !s->plan;
     conversion->keeps_samples = s->options.passthrough && pixfuse_config_is_identity(&now);
     return 0;
@@ -68,16 +91,17 @@ static int config_output(AVFilterLink *outlink)
     Source source = {
         .format = ff_pixfuse_frames(input_pool)->sw_format,
         .interlaced = s->options.interl > 0,
+        .deint = s->options.deint.only_flagged ? PIXFUSE_DEINT_NONE : s->options.deint.method,
         .tags = {{inlink->colorspace, inlink->color_range, AVCHROMA_LOC_UNSPECIFIED, AVCOL_TRC_UNSPECIFIED,
                   AVCOL_PRI_UNSPECIFIED}},
     };
     const enum AVPixelFormat format = ff_converter_output_format(ctx, source.format);
     if (!s->pool) {
-        s->negotiated_matrix = outlink->colorspace;
-        s->negotiated_range = outlink->color_range;
+        s->negotiated_matrix = s->options.is_unscaled ? AVCOL_SPC_UNSPECIFIED : outlink->colorspace;
+        s->negotiated_range = s->options.is_unscaled ? AVCOL_RANGE_UNSPECIFIED : outlink->color_range;
     }
     if ((ret = ff_convert_link_geometry(ctx, &source)) < 0 || (ret = ff_convert_size_link(ctx, &source, format)) < 0 ||
-        (ret = decide(ctx, &source, format, &trial)) < 0)
+        (ret = decide(ctx, &source, format, &trial)) < 0 || (ret = ff_convert_config_fields(outlink)) < 0)
         return ret;
 
     outlink->sample_aspect_ratio = trial.sar;
@@ -103,8 +127,17 @@ static int config_output(AVFilterLink *outlink)
     return av_buffer_replace(&ff_filter_link(outlink)->hw_frames_ctx, pool);
 }
 
-const AVFilterPad ff_convert_outputs[1] = {
-    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_output}};
+const AVFilterPad ff_convert_inputs[1] = {
+    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .filter_frame = ff_convert_filter_frame}};
+const AVFilterPad ff_convert_outputs[1] = {{.name = "default",
+                                            .type = AVMEDIA_TYPE_VIDEO,
+                                            .config_props = config_output,
+                                            .request_frame = ff_convert_request_frame}};
+
+static int is_deinterlacing(const Convert *s)
+{
+    return s->options.deint.method && !(s->fields.job_field & PIXFUSE_FIELD_PROGRESSIVE);
+}
 
 static int only_crop_differs(const Source *a, const Source *b)
 {
@@ -127,6 +160,10 @@ static int follow(AVFilterContext *ctx, const AVFrame *frame)
         .premultiplied = compat_alpha_mode(frame) == AVALPHA_MODE_PREMULTIPLIED,
         .tags = ff_pixfuse_get_tags(frame),
     };
+    /* Progressive frames among interlaced ones keep the plan. Others may have a format that cannot be deinterlaced. */
+    const int is_like_last =
+        source.format == s->source.format && frame->width == s->source.width && frame->height == s->source.height;
+    source.deint = is_deinterlacing(s) ? s->options.deint.method : is_like_last ? s->source.deint : PIXFUSE_DEINT_NONE;
     ff_convert_read_side_data(&s->options, frame, &source);
     if ((ret = ff_convert_frame_geometry(ctx, frame, &source)) < 0)
         return ret;
@@ -169,13 +206,13 @@ static int replace_picture(AVFilterContext *ctx, AVFrame *frame)
     return ret;
 }
 
-static int convert(AVFilterContext *ctx, AVFrame *frame)
+int ff_convert_frame(AVFilterContext *ctx, AVFrame *frame)
 {
     const Convert *s = ctx->priv;
     const Conversion *conversion = &s->conversion;
     int ret = follow(ctx, frame);
 
-    if (ret >= 0 && (!conversion->keeps_samples || frame->hw_frames_ctx->data != s->pool->data))
+    if (ret >= 0 && (!conversion->keeps_samples || is_deinterlacing(s) || frame->hw_frames_ctx->data != s->pool->data))
         ret = replace_picture(ctx, frame);
     if (ret < 0)
         return ret;
@@ -193,7 +230,10 @@ static int convert(AVFilterContext *ctx, AVFrame *frame)
 
 int ff_convert_filter_frame(AVFilterLink *inlink, AVFrame *frame)
 {
-    const int ret = convert(inlink->dst, frame);
+    if (ff_convert_options(inlink->dst)->deint.method)
+        return ff_convert_hold_frame(inlink->dst, frame);
+
+    const int ret = ff_convert_frame(inlink->dst, frame);
     if (ret < 0) {
         av_frame_free(&frame);
         return ret;

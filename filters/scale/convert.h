@@ -1,9 +1,10 @@
-/* The filter behind scale_cuda and tonemap_cuda, which differ only in their options. */
+/* The filter behind scale_cuda and the other filters of this folder, which differ only in their options. */
 #ifndef PIXFUSE_FILTERS_CONVERT_H
 #define PIXFUSE_FILTERS_CONVERT_H
 
 #include "../common/convert_options.h"
 
+#include "libavfilter/ccfifo.h"
 #include "libavfilter/filters.h"
 #include "libavutil/eval.h"
 
@@ -23,6 +24,7 @@ typedef struct Visible {
     AVRational sar;
     enum AVPixelFormat format;
     double n, t;
+    double cursor[2]; /* within this part */
 } Visible;
 
 /* Everything about an input frame that its conversion depends on. It has no padding, so that memcmp compares it. */
@@ -39,7 +41,7 @@ typedef struct Source {
     int unasked_fields;    /* flagged as interlaced, and no option says what to do about it */
     int premultiplied, dolby_vision_5;
     Tags tags;
-    int unused;
+    int deint; /* pixfuse_deint */
 } Source;
 
 /* What becomes of such a frame. */
@@ -79,12 +81,31 @@ typedef enum Warning {
 #define WARN_ONCE(ctx, warning, ...)                                                                                   \
     av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &((Convert *)(ctx)->priv)->warned[warning], __VA_ARGS__)
 
-/* The start of both filters' private data. */
+/* The frames that deinterlacing holds. */
+typedef struct Fields {
+    AVFrame *previous, *own, *next;
+    unsigned job_field; /* pixfuse_field, for the frame that is being made of `own` */
+    int has_started, has_ended;
+    int halves_time_base;
+    CCFifo captions;
+} Fields;
+
+/* Each pair is across and down. */
+typedef struct Border {
+    int size[2];     /* of the output */
+    int position[2]; /* of the picture in it */
+} Border;
+
+/* The start of each filter's private data. */
 typedef struct Convert {
     const AVClass *class;
     ConvertOptions options;
 
+    /* For a filter that sets the output's size and the picture's place itself, or NULL. */
+    int (*border_of)(AVFilterContext *ctx, const Source *source, int is_link, Border *border);
+
     AVExpr *crop[CROP_COUNT];
+    Fields fields;
     AVBufferRef *pool; /* of the output link; the input's own if frames may be passed on */
     AVFrame *spare;    /* empty between frames */
     pixfuse_context *context;
@@ -107,9 +128,23 @@ typedef struct Convert {
 /* ---- convert.c: the filter's life ---- */
 
 int ff_convert_init(AVFilterContext *ctx);
+/* For a filter with one job: it keeps the format, the tags and every sample that the job leaves alone. */
+int ff_convert_init_unscaled(AVFilterContext *ctx);
+void ff_convert_set_fill(ConvertOptions *options, const uint8_t rgba[4]);
 void ff_convert_uninit(AVFilterContext *ctx);
+/* Gives `frame` the converted picture and its tags. */
+int ff_convert_frame(AVFilterContext *ctx, AVFrame *frame);
 int ff_convert_filter_frame(AVFilterLink *inlink, AVFrame *frame);
-extern const AVFilterPad ff_convert_outputs[1];
+extern const AVFilterPad ff_convert_inputs[1], ff_convert_outputs[1];
+
+/* ---- convert_fields.c: deinterlacing ---- */
+
+int ff_convert_config_fields(AVFilterLink *outlink);
+/* Takes the frame, and sends on what is made of the one before it. */
+int ff_convert_hold_frame(AVFilterContext *ctx, AVFrame *frame);
+int ff_convert_request_frame(AVFilterLink *outlink);
+void ff_convert_add_fields(const Fields *fields, pixfuse_job *job);
+void ff_convert_free_fields(Fields *fields);
 
 /* ---- convert_plan.c: the library's plan ---- */
 
@@ -121,9 +156,8 @@ int ff_convert_run(AVFilterContext *ctx, const AVFrame *in, const AVFrame *out);
 /* Any input; the output link carries `matrix` and `range` where they are set. */
 int ff_convert_negotiate(const AVFilterContext *ctx, AVFilterFormatsConfig *in, AVFilterFormatsConfig *out, int matrix,
                          int range);
-/* Whether a player would choose this YUV picture's matrix by its size, and whether it would choose BT.709. */
+/* Whether a player would choose this YUV picture's matrix by its size. */
 int ff_convert_matrix_is_open(const Source *source, const Tags *in);
-int ff_convert_is_hd(const Source *source);
 /* Fills in the formats, the tags that go in, and `src` and `dst` of the configuration, or refuses a format. */
 int ff_convert_describe(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, Conversion *conversion);
 /* Refuses tags that the configuration acts on and has no formula for. Then resolves it, and tags the output. */

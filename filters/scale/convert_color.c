@@ -64,8 +64,6 @@ int ff_convert_matrix_is_open(const Source *source, const Tags *in)
     return !pixfuse_desc_resolve(&desc, NULL) && desc.matrix == PIXFUSE_MATRIX_BT601;
 }
 
-int ff_convert_is_hd(const Source *source) { return source->width >= 1280 || source->height > 576; }
-
 static void read_input(AVFilterContext *ctx, const Source *source, Conversion *conversion)
 {
     const ConvertOptions *options = ff_convert_options(ctx);
@@ -89,7 +87,7 @@ static void read_input(AVFilterContext *ctx, const Source *source, Conversion *c
         }
     }
     if (guesses && ff_convert_matrix_is_open(source, &conversion->in))
-        tags[TAG_MATRIX] = ff_convert_is_hd(source) ? AVCOL_SPC_BT709 : AVCOL_SPC_BT470BG;
+        tags[TAG_MATRIX] = is_hd(source->width, source->height) ? AVCOL_SPC_BT709 : AVCOL_SPC_BT470BG;
 }
 
 /* Whether the link's matrix was handed down from an earlier link, not asked for by a later filter. */

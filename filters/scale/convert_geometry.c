@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../common/compat.h"
+#include "../cursor/metadata.h"
 #include "../hooks/link.h"
 
 #include "libavfilter/scale_eval.h"
@@ -12,16 +13,18 @@
 
 static const char *const crop_names[CROP_COUNT] = {"crop_x", "crop_y", "crop_w", "crop_h"};
 
-static const char *const variable_names[] = {"iw", "in_w", "ih",  "in_h", "cw",   "crop_w", "ch", "crop_h",
-                                             "a",  "sar",  "dar", "hsub", "vsub", "n",      "t",  NULL};
-enum { IW, IN_W, IH, IN_H, CW, OWN_W, CH, OWN_H, A, SAR, DAR, HSUB, VSUB, N, T, VARIABLE_COUNT };
+static const char *const variable_names[] = {"iw",   "in_w",   "ih", "in_h",     "cw",       "crop_w",
+                                             "ch",   "crop_h", "a",  "sar",      "dar",      "hsub",
+                                             "vsub", "n",      "t",  "cursor_x", "cursor_y", NULL};
+enum { IW, IN_W, IH, IN_H, CW, OWN_W, CH, OWN_H, A, SAR, DAR, HSUB, VSUB, N, T, CURSOR_X, CURSOR_Y, VARIABLE_COUNT };
 
 int ff_convert_parse_crop(AVFilterContext *ctx, int which, const char *text, AVExpr **expression)
 {
     const int ret = av_expr_parse(expression, text, variable_names, NULL, NULL, NULL, NULL, 0, ctx);
     if (ret < 0)
         av_log(ctx, AV_LOG_ERROR,
-               "Cannot parse %s='%s'; its variables are iw, ih, cw, ch, a, sar, dar, hsub, vsub, n and t\n",
+               "Cannot parse %s='%s'; its variables are iw, ih, cw, ch, a, sar, dar, hsub, vsub, n, t, cursor_x and "
+               "cursor_y\n",
                crop_names[which], text);
     return ret;
 }
@@ -35,15 +38,37 @@ static double evaluate(AVExpr *expression, const double *values, double fallback
     return fabs(value - round(value)) < 1e-7 ? round(value) : value;
 }
 
-/* Whether any of the crop's expressions from `first` on depends on the frame's number or time. */
-static int is_animated(const Convert *s, int first)
+/* Whether any of the crop's expressions from `first` on uses a variable from `first_variable` on. */
+static int uses_any(const Convert *s, int first, int first_variable)
 {
     unsigned uses[VARIABLE_COUNT] = {0};
 
     for (int i = first; i < CROP_COUNT; i++)
         if (s->crop[i])
             av_expr_count_vars(s->crop[i], uses, VARIABLE_COUNT);
-    return uses[N] || uses[T];
+    for (int i = first_variable; i < VARIABLE_COUNT; i++)
+        if (uses[i])
+            return 1;
+    return 0;
+}
+
+static int is_animated(const Convert *s, int first) { return uses_any(s, first, N); }
+
+/* With no position in the metadata, the cursor counts as being in the middle. */
+static void find_cursor(const Convert *s, const AVFrame *frame, Visible *visible)
+{
+    static const int no_rect[4];
+    CursorMetadata metadata;
+    CursorWhy why;
+
+    visible->cursor[0] = visible->w / 2.0;
+    visible->cursor[1] = visible->h / 2.0;
+    if (!frame || !uses_any(s, CROP_X, CURSOR_X) || ff_cursor_metadata_read(frame->metadata, &metadata, &why) < 0 ||
+        !metadata.has_position)
+        return;
+    const CursorPlace place = ff_cursor_metadata_place(&metadata, no_rect, frame->width, frame->height);
+    visible->cursor[0] = place.x - visible->x;
+    visible->cursor[1] = place.y - visible->y;
 }
 
 /* A running stream must not end over a size that overshoots, so that is clamped. When the user has just `typed` a fixed
@@ -69,6 +94,8 @@ static int evaluate_crop(AVFilterContext *ctx, const Visible *visible, int typed
         [VSUB] = 1 << desc->log2_chroma_h,
         [N] = visible->n,
         [T] = visible->t,
+        [CURSOR_X] = visible->cursor[0],
+        [CURSOR_Y] = visible->cursor[1],
     };
     double asked[2];
 
@@ -156,6 +183,7 @@ int ff_convert_link_geometry(AVFilterContext *ctx, Source *source)
     Visible visible = {.sar = inlink->sample_aspect_ratio, .format = source->format};
 
     ff_link_visible_size(inlink, &visible.w, &visible.h);
+    find_cursor(s, NULL, &visible);
     source->width = inlink->w;
     source->height = inlink->h;
     source->sar = visible.sar;
@@ -170,24 +198,13 @@ int ff_convert_link_geometry(AVFilterContext *ctx, Source *source)
     return ret;
 }
 
-static int fields_fit(size_t before, size_t after, int size)
-{
-    return size > 0 && before < (size_t)size && after < (size_t)size - before;
-}
-
 int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source *source)
 {
     Convert *s = ctx->priv;
     AVFilterLink *inlink = ctx->inputs[0];
-    int ret;
-
-    if (!fields_fit(frame->crop_left, frame->crop_right, frame->width) ||
-        !fields_fit(frame->crop_top, frame->crop_bottom, frame->height)) {
-        av_log(ctx, AV_LOG_ERROR,
-               "Crop fields of left %zu, right %zu, top %zu and bottom %zu leave nothing of a %dx%d frame\n",
-               frame->crop_left, frame->crop_right, frame->crop_top, frame->crop_bottom, frame->width, frame->height);
-        return AVERROR(EINVAL);
-    }
+    int ret = ff_pixfuse_check_crop_fields(ctx, frame);
+    if (ret < 0)
+        return ret;
 
     const AVFrameSideData *matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     const int has_matrix = matrix && matrix->size >= 9 * sizeof(int32_t);
@@ -203,7 +220,7 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
         .h = frame->height,
         .sar = frame->sample_aspect_ratio,
         .format = source->format,
-        .n = (double)ff_filter_link(inlink)->frame_count_out,
+        .n = (double)ff_filter_link(inlink)->frame_count_out - !!s->options.deint.method, /* that holds a frame back */
         .t = frame->pts == AV_NOPTS_VALUE ? NAN : (double)frame->pts * av_q2d(inlink->time_base),
     };
     source->keeps_crop_fields = keeps_crop_fields(ctx, frame, source);
@@ -213,6 +230,7 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
         visible.w -= (int)(frame->crop_left + frame->crop_right);
         visible.h -= (int)(frame->crop_top + frame->crop_bottom);
     }
+    find_cursor(s, frame, &visible);
     if ((ret = evaluate_crop(ctx, &visible, 0, source->crop)) < 0)
         return ret;
 
@@ -247,10 +265,19 @@ static int has_square_pixels(const ConvertOptions *options)
 
 int ff_convert_size_link(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format)
 {
-    const ConvertOptions *options = ff_convert_options(ctx);
+    const Convert *s = ctx->priv;
+    const ConvertOptions *options = &s->options;
     AVFilterLink *outlink = ctx->outputs[0];
     double picture_w, picture_h;
     int w, h;
+
+    if (s->border_of) {
+        Border border;
+        const int ret = s->border_of(ctx, source, 1, &border);
+        outlink->w = border.size[0];
+        outlink->h = border.size[1];
+        return ret;
+    }
 
     /* FFmpeg's size expressions read links, so they get ones that carry the cropped and rotated picture, and the
      * formats inside the CUDA frames. */
@@ -286,10 +313,38 @@ static AVRational output_sar(const ConvertOptions *options, const Source *source
     AVRational stretch;
     const AVRational sar = rotated_picture(source, &w, &h);
 
+    if (options->is_unscaled)
+        return sar;
     if (has_square_pixels(options))
         return (AVRational){1, 1};
     av_reduce(&stretch.num, &stretch.den, llrint(w * grid) * dst->height, llrint(h * grid) * dst->width, INT_MAX);
     return av_mul_q(sar, stretch);
+}
+
+/* Puts the picture in the output at its own size, or says why it does not fit. */
+static int place_unscaled(AVFilterContext *ctx, const Source *source, pixfuse_config *config)
+{
+    const Convert *s = ctx->priv;
+    Border border = {0};
+    double w, h;
+    const int ret = s->border_of ? s->border_of(ctx, source, 0, &border) : 0;
+    if (ret < 0)
+        return ret;
+
+    rotated_picture(source, &w, &h);
+    config->place_x = border.position[0];
+    config->place_y = border.position[1];
+    config->place_w = (int)w;
+    config->place_h = (int)h;
+    const int spare_w = config->dst.width - config->place_x - config->place_w,
+              spare_h = config->dst.height - config->place_y - config->place_h;
+    if (s->border_of ? spare_w >= 0 && spare_h >= 0 : !spare_w && !spare_h)
+        return 0;
+    av_log(ctx, AV_LOG_ERROR,
+           "The input's size has changed to %gx%g, which does not fit the %dx%d output; put scale_cuda before this "
+           "filter to keep one size\n",
+           source->crop[CROP_W], source->crop[CROP_H], config->dst.width, config->dst.height);
+    return AVERROR(EINVAL);
 }
 
 int ff_convert_place(AVFilterContext *ctx, const Source *source, Conversion *conversion)
@@ -307,6 +362,9 @@ int ff_convert_place(AVFilterContext *ctx, const Source *source, Conversion *con
     config->hflip = source->hflip;
     config->vflip = source->vflip;
     config->interlaced = source->interlaced;
+    const int ret = options->is_unscaled ? place_unscaled(ctx, source, config) : 0;
+    if (ret < 0)
+        return ret;
     if (pixfuse_config_fit(config, options->fit, aspect_or_one(source->sar), &error) ||
         pixfuse_config_transform(config, conversion->transform, &error) ||
         pixfuse_config_changes(config, &conversion->changes, &error))

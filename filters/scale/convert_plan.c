@@ -41,7 +41,7 @@ int ff_convert_run(AVFilterContext *ctx, const AVFrame *in, const AVFrame *out)
 {
     const Convert *s = ctx->priv;
     const pixfuse_config *config = &s->conversion.config;
-    const pixfuse_job job = {
+    pixfuse_job job = {
         .size = sizeof(job),
         .src = ff_pixfuse_planes(in),
         .dst = ff_pixfuse_planes(out),
@@ -54,8 +54,12 @@ int ff_convert_run(AVFilterContext *ctx, const AVFrame *in, const AVFrame *out)
         .place_w = config->place_w,
         .place_h = config->place_h,
     };
-    const int aligned =
-        pixfuse_planes_are_aligned(&config->src, &job.src) && pixfuse_planes_are_aligned(&config->dst, &job.dst);
+    if (config->deint)
+        ff_convert_add_fields(&s->fields, &job);
+    const int aligned = pixfuse_planes_are_aligned(&config->src, &job.src) &&
+                        pixfuse_planes_are_aligned(&config->dst, &job.dst) &&
+                        (!config->deint || (pixfuse_planes_are_aligned(&config->src, &job.previous) &&
+                                            pixfuse_planes_are_aligned(&config->src, &job.next)));
     pixfuse_error error;
 
     if (!s->plan_is_current || (s->plan_is_aligned && !aligned)) {

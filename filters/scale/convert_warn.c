@@ -14,7 +14,7 @@ static void warn_of_matrix(AVFilterContext *ctx, const Source *source, const Con
                   "These %s frames are tagged gbr, which is no YUV matrix, so they count as untagged; "
                   "in_color_matrix sets the real one\n",
                   av_get_pix_fmt_name(source->format));
-    if (reads_matrix && ff_convert_matrix_is_open(source, &conversion->in) && ff_convert_is_hd(source))
+    if (reads_matrix && ff_convert_matrix_is_open(source, &conversion->in) && is_hd(source->width, source->height))
         WARN_ONCE(
             ctx, WARNING_MATRIX,
             "The %dx%d input has no matrix tag and is read as BT.601, though players would show it as BT.709; set "
@@ -81,8 +81,8 @@ static void warn_of_fields(AVFilterContext *ctx, const Source *source, const Con
 
     if (source->unasked_fields && (fabs(scale_y) != 1 || shift_y != floor(shift_y)))
         WARN_ONCE(ctx, WARNING_FIELDS,
-                  "Interlaced frames are resampled as if progressive, which mixes their fields; deinterlace first, or "
-                  "give scale_cuda interl=1 to keep the fields apart or interl=0 to mix them\n");
+                  "Interlaced frames are resampled as if progressive, which mixes their fields; give scale_cuda "
+                  "deint=bwdif to deinterlace first, interl=1 to keep the fields apart or interl=0 to mix them\n");
 }
 
 static void warn_of_idle_options(AVFilterContext *ctx, const Conversion *conversion)

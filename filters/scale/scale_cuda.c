@@ -102,6 +102,16 @@ static av_cold int init(AVFilterContext *ctx)
     options->tone_maps = (int)config->tonemap != NOT_GIVEN;
     if (!options->interl_is_given)
         options->interl = 0;
+    if (options->deint.method && options->interl) {
+        av_log(ctx, AV_LOG_ERROR,
+               "deint makes frames progressive, and interl keeps their fields; set only one of them\n");
+        return AVERROR(EINVAL);
+    }
+    if (options->deint.method == PIXFUSE_DEINT_BWDIF)
+        options->deint.method = COMPAT_BWDIF;
+    options->deint.parity = -1;
+    options->deint.only_flagged = 1;
+    options->interl_is_given |= options->deint.method;
     if (!options->tone_maps)
         config->tonemap = PIXFUSE_TONEMAP_BT2390;
 
@@ -111,9 +121,7 @@ static av_cold int init(AVFilterContext *ctx)
                         (config->interp == PIXFUSE_INTERP_BICUBIC || config->interp == PIXFUSE_INTERP_LANCZOS);
     config->param = config->has_param ? s->param : 0;
     config->black_level = (float)s->black_level;
-    for (int i = 0; i < 3; i++)
-        config->fill_rgb[i] = (float)s->fillcolor[i] / 255;
-    config->fill_transparency = (float)(255 - s->fillcolor[3]) / 255;
+    ff_convert_set_fill(options, s->fillcolor);
 
     if ((ret = parse_float_range(ctx, "in_float_range", s->in_float_range, &config->src)) < 0 ||
         (ret = parse_float_range(ctx, "out_float_range", s->out_float_range, &config->dst)) < 0 ||
@@ -283,6 +291,10 @@ static const AVOption scale_cuda_options[] = {
         VALUE("none", "it is colour", PIXFUSE_DEPTH_NONE, "depth"),
         VALUE("pack", "grayf32 metres to millimetres in gray16 or yuv420p", PIXFUSE_DEPTH_PACK, "depth"),
         VALUE("unpack", "gray16 or yuv420p back to grayf32 metres", PIXFUSE_DEPTH_UNPACK, "depth"),
+    CHOICE("deint", "Deinterlace the frames that are flagged as interlaced, giving one for each", OWN(deint.method), PIXFUSE_DEINT_NONE, 0, PIXFUSE_DEINT_YADIF, "deint"),
+        VALUE("none", "do not", PIXFUSE_DEINT_NONE, "deint"),
+        VALUE("bwdif", "as the bwdif filter does", PIXFUSE_DEINT_BWDIF, "deint"),
+        VALUE("yadif", "as the yadif filter does", PIXFUSE_DEINT_YADIF, "deint"),
 
     NOTE_IF_GIVEN("tonemap", OWN(config.tonemap)),
     NOTE_IF_GIVEN("interl", OWN(interl)),
@@ -292,10 +304,6 @@ static const AVOption scale_cuda_options[] = {
 
 AVFILTER_DEFINE_CLASS(scale_cuda);
 
-static const AVFilterPad inputs[] = {
-    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .filter_frame = ff_convert_filter_frame},
-};
-
 const FFFilter ff_vf_scale_cuda = {
     .FILTER_PUBLIC(name) = "scale_cuda",
     .FILTER_PUBLIC(description) = NULL_IF_CONFIG_SMALL("GPU accelerated video resizer"),
@@ -304,7 +312,7 @@ const FFFilter ff_vf_scale_cuda = {
     .init = init,
     .uninit = ff_convert_uninit,
     .process_command = ff_convert_command,
-    FILTER_INPUTS(inputs),
+    FILTER_INPUTS(ff_convert_inputs),
     FILTER_OUTPUTS(ff_convert_outputs),
     FILTER_QUERY_FUNC2(query_formats),
     .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,

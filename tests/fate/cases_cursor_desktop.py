@@ -161,4 +161,4 @@ def docs_with_a_desktop():
     with desktop() as screen, tempfile.TemporaryDirectory() as folder:
         for script in scripts(live=True):
             run_from_the_docs(script, folder, DISPLAY=screen.name)
-        same(sorted(os.listdir(folder)), ["clean.mkv", "clean.txt", "live.mkv", "tutorial.mkv"])
+        same(sorted(os.listdir(folder)), ["clean.mkv", "clean.txt", "live.mkv", "tutorial.mkv", "zoom.cmd", "zoom.mkv"])

@@ -202,7 +202,7 @@ def options_are_kept_and_documented():
         OVERLAY: "x y visible buttons cursor cursor_size hot_x hot_y alpha auto straight premultiplied scale opacity "
         "interp bilinear nearest bicubic src_rect white cursor_colors srgb frame highlight highlight_color "
         "highlight_width click none ripple click_color right_click_color click_radius click_duration hide_idle fade "
-        "copy auto always",
+        "copy auto always theme",
         "cursor_track": "file mode read write offset smooth max_gap time_unit auto s ms us ns "
         "separator auto space tab comma semicolon",
     }

@@ -19,7 +19,7 @@ linear,smpte2084,arib-std-b67,log100,log316,iec61966-2-4,xvycc,bt1361e,smpte428 
     out_primaries
     tonemap=bt2390,hable,mobius,reinhard,clip peak linear_light fit_mode=fill,contain,cover fillcolor
     crop_x crop_y crop_w crop_h rotate=auto hflip vflip interl in_float_range out_float_range clamp mean std
-    debayer=gradient,bilinear bayer_bits black_level wb_gains depth=none,pack,unpack
+    debayer=gradient,bilinear bayer_bits black_level wb_gains depth=none,pack,unpack deint=none,bwdif,yadif
 """
 TONEMAP = """
     tonemap=bt2390,hable,mobius,reinhard,clip,none,linear,gamma tonemap_mode=max,rgb,lum,itp,auto

@@ -150,12 +150,28 @@ def attempt(job, input_options=(), output_options=(), **how):
         return ffmpeg(*inputs, "-vf", job.graph() + ",showinfo=checksum=0", *outputs, **how)
 
 
-def run(job, **how):
-    done = attempt(job, **how)
+def result_of(done, format):
     sizes = [tuple(map(int, size)) for size in re.findall(r" s:(\d+)x(\d+) i:", done.stderr)]
-    step = len(done.stdout) // len(sizes)
-    frames = [Picture(job.format, *size, done.stdout[i * step : (i + 1) * step]) for i, size in enumerate(sizes)]
+    step = len(done.stdout) // max(len(sizes), 1)
+    frames = [Picture(format, *size, done.stdout[i * step : (i + 1) * step]) for i, size in enumerate(sizes)]
     return Result(frames, done.stderr)
+
+
+def run(job, **how):
+    result = result_of(attempt(job, **how), job.format)
+    assert result.frames, f"there is no output: {result.log[-400:]}"
+    return result
+
+
+def run_graph(sources, graph, format, options=(), **how):
+    """Each source is a picture or a list of them, and the graph has one output."""
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = [word for i, source in enumerate(sources) for word in Job(source, "").input(Path(folder, str(i)))]
+        outputs = ["-fps_mode", "passthrough", "-f", "rawvideo", "-"]
+        return result_of(
+            ffmpeg(*DEVICE, *options, *inputs, "-filter_complex", graph + ",showinfo=checksum=0", *outputs, **how),
+            format,
+        )
 
 
 def run_together(jobs):

@@ -200,8 +200,9 @@ struct TemporaryFile {
     std::string path;
 };
 
-void fail_each(void (*how)(const std::string &))
+void fail_each(void (*fail)(const std::string &, Stream))
 {
+    const auto how = [&](const std::string &description) { fail(description, Stream::changing); };
     using namespace std::string_literals;
     const TemporaryFile track("-in.txt", "size 40 24\nshape a rgba 1 1 0 0 /wAA/w==\n0 5 5 1 a\n"),
         copy("-out.txt", "");

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <new>
+#include <tuple>
 #include <utility>
 
 #include "support.hpp"
@@ -74,9 +75,11 @@ using pixfuse::test::check;
 // A stream whose third frame needs another plan.
 class Attempt {
 public:
-    Attempt(std::string filters, const Frame &first, const Frame &second)
-        : description(std::move(filters)), inputs{first.get(), first.get(), second.get(), second.get()}
+    Attempt(std::string filters, const Frame &first, const Frame &second, Stream kind)
+        : description(std::move(filters)), inputs{first.get(), first.get(), second.get(), second.get()}, stream(kind)
     {
+        if (stream == Stream::with_overlay)
+            overlay = picture(AV_PIX_FMT_BGRA, 12, 8);
     }
 
     // Gives the first error. It goes on after one, as an application may.
@@ -85,46 +88,63 @@ public:
         for (Frame &output : outputs)
             output = new_frame();
         Graph graph;
-        int error = graph.open(*inputs[0], description, start_failing);
+        int error = graph.open(*inputs[0], description, start_failing, overlay.get());
         if (error < 0)
             return error;
         for (size_t i = 0; i < inputs.size(); i++) {
-            int status = graph.push(*inputs[i]);
+            inputs[i]->pts = static_cast<int64_t>(i);
+            int status = 0;
+            if (overlay) {
+                overlay->pts = inputs[i]->pts;
+                status = graph.push(*overlay, 1);
+            }
+            if (status >= 0)
+                status = graph.push(*inputs[i]);
             if (status >= 0)
                 status = graph.pull(*outputs[i]);
-            error = error < 0 ? error : status;
+            error = error < 0 || (status == AVERROR(EAGAIN) && stream == Stream::one_size) ? error : status;
         }
         return error;
     }
 
-    // The first call learns the right frames.
+    // The first call learns the right frames. Where a filter holds frames back, a failure may move them up.
     void check_outputs(const std::string &when)
     {
         for (size_t i = 0; i < outputs.size(); i++) {
             const uint32_t sum = outputs[i]->buf[0] ? checksum(*download(*outputs[i])) : 0;
-            right[i] = right[i] ? right[i] : sum;
-            check(right[i] && (!sum || sum == right[i]), "a wrong frame was passed on " + when);
+            right[i] = is_learnt ? right[i] : sum;
+            const bool is_right =
+                stream == Stream::changing ? right[i] && sum == right[i] : std::ranges::count(right, sum) > 0;
+            check(is_right || (!sum && (is_learnt || stream != Stream::changing)),
+                  "a wrong frame was passed on " + when);
             outputs[i].reset();
         }
+        is_learnt = true;
+        CHECK(right.back());
     }
 
 private:
     std::string description;
-    std::array<const AVFrame *, 4> inputs;
+    std::array<AVFrame *, 4> inputs;
+    Stream stream;
+    Frame overlay;
     std::array<Frame, 4> outputs;
     std::array<uint32_t, 4> right{};
+    bool is_learnt = false;
 };
 
 // `fail(attempt, n)` makes the nth step fail, and gives false if there are fewer.
-void fail_in_turn(const std::string &description, const std::function<bool(Attempt &, int)> &fail)
+void fail_in_turn(const std::string &description, Stream stream, const std::function<bool(Attempt &, int)> &fail)
 {
     pixfuse::test::needs_emulator();
     const Frame first = device().upload(*picture(AV_PIX_FMT_P010, 40, 24));
-    const Frame second = device().upload(*picture(AV_PIX_FMT_NV12, 200, 30));
+    const Frame second =
+        stream == Stream::one_size ? clone(*first) : device().upload(*picture(AV_PIX_FMT_NV12, 200, 30));
+    first->flags = second->flags = stream == Stream::one_size ? AV_FRAME_FLAG_INTERLACED : 0;
     tag_hdr10(*first);
     av_dict_parse_string(&first->metadata, "lavfi.cursor.x=3,lavfi.cursor.y=4", "=", ",", 0);
 
-    Attempt attempt(description, first, second);
+    Attempt attempt(description, first, second, stream);
     const Log quiet;
     must(attempt.run({}), description);
     attempt.check_outputs("with no failure");
@@ -149,8 +169,8 @@ bool fail_driver_call(Attempt &attempt, int n)
         return must(status, "running with no failure"), false;
 
     // Nothing is lost when one of these fails, and they are called where no error can be returned.
-    const bool may_be_harmless =
-        call.starts_with("cuCtxP") || call == "cuMemFree" || call == "cuModuleUnload" || call == "cuStreamDestroy";
+    const bool may_be_harmless = call.starts_with("cuCtxP") || call == "cuMemFree" || call == "cuModuleUnload" ||
+                                 call == "cuStreamDestroy" || call == "cuMemFreeAsync" || call == "cuMemPoolDestroy";
     check(status < 0 || may_be_harmless, "the failure of " + call + " was swallowed");
     check(status >= 0 || log.text().find(call) != std::string::npos, call + " is not named in: " + log.text());
     return true;
@@ -173,9 +193,34 @@ TEST(failures, driver_calls_of_tonemap_cuda) { fail_each_driver_call(tonemap); }
 TEST(failures, allocations_of_scale_cuda) { fail_each_allocation(scale); }
 TEST(failures, allocations_of_tonemap_cuda) { fail_each_allocation(tonemap); }
 
+[[maybe_unused]] const bool added = []() noexcept {
+    const std::tuple<std::string, std::string, Stream> others[] = {
+        {"overlay_cuda", "overlay_cuda=2:2:w=16", Stream::with_overlay},
+        {"bwdif_cuda", "bwdif_cuda=mode=1", Stream::one_size},
+        {"yadif_cuda", "yadif_cuda", Stream::one_size},
+        {"deint", "scale_cuda=20:12:deint=bwdif", Stream::one_size},
+        {"transpose_cuda", "transpose_cuda", Stream::one_size},
+        {"pad_cuda", "pad_cuda=iw+8:ih+4:-1:-1:red", Stream::one_size},
+        {"colorspace_cuda", "colorspace_cuda=pc", Stream::one_size},
+    };
+    for (const auto &other : others) {
+        pixfuse::test::add_test("failures.driver_calls_of_" + std::get<0>(other),
+                                [other] { fail_each_driver_call(std::get<1>(other), std::get<2>(other)); });
+        pixfuse::test::add_test("failures.allocations_of_" + std::get<0>(other),
+                                [other] { fail_each_allocation(std::get<1>(other), std::get<2>(other)); });
+    }
+    return true;
+}();
+
 } // namespace
 
-void fail_each_driver_call(const std::string &description) { fail_in_turn(description, fail_driver_call); }
-void fail_each_allocation(const std::string &description) { fail_in_turn(description, fail_allocation); }
+void fail_each_driver_call(const std::string &description, Stream stream)
+{
+    fail_in_turn(description, stream, fail_driver_call);
+}
+void fail_each_allocation(const std::string &description, Stream stream)
+{
+    fail_in_turn(description, stream, fail_allocation);
+}
 
 } // namespace lavfi

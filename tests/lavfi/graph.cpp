@@ -8,14 +8,17 @@ extern "C" {
 
 namespace lavfi {
 
-Graph::Graph(const AVFrame &like, const std::string &description) { must(open(like, description), description); }
-
-int Graph::add_source(const AVFrame &like)
+Graph::Graph(const AVFrame &like, const std::string &description, const AVFrame *second)
 {
-    source_ = avfilter_graph_alloc_filter(graph_.get(), avfilter_get_by_name("buffer"), "in");
+    must(open(like, description, {}, second), description);
+}
+
+int Graph::add_source(const AVFrame &like, AVFilterContext *&source)
+{
+    source = avfilter_graph_alloc_filter(graph_.get(), avfilter_get_by_name("buffer"), "in");
     const std::unique_ptr<AVBufferSrcParameters, decltype(&av_free)> parameters(av_buffersrc_parameters_alloc(),
                                                                                 av_free);
-    if (!source_ || !parameters)
+    if (!source || !parameters)
         return AVERROR(ENOMEM);
 
     parameters->format = like.format;
@@ -31,11 +34,12 @@ int Graph::add_source(const AVFrame &like)
     parameters->side_data = like.side_data;
     parameters->nb_side_data = like.nb_side_data;
 #endif
-    const int status = av_buffersrc_parameters_set(source_, parameters.get());
-    return status < 0 ? status : avfilter_init_str(source_, nullptr);
+    const int status = av_buffersrc_parameters_set(source, parameters.get());
+    return status < 0 ? status : avfilter_init_str(source, nullptr);
 }
 
-int Graph::open(const AVFrame &like, const std::string &description, const std::function<void()> &on_start)
+int Graph::open(const AVFrame &like, const std::string &description, const std::function<void()> &on_start,
+                const AVFrame *second)
 {
     sinks_.clear();
     sinks_.reserve(1);
@@ -46,7 +50,9 @@ int Graph::open(const AVFrame &like, const std::string &description, const std::
 
     AVFilterGraphSegment *segment = nullptr;
     AVFilterInOut *inputs = nullptr, *outputs = nullptr;
-    int status = add_source(like);
+    int status = add_source(like, sources_[0]);
+    if (status >= 0 && second)
+        status = add_source(*second, sources_[1]);
     if (status >= 0)
         status = avfilter_graph_segment_parse(graph_.get(), description.c_str(), 0, &segment);
     const Owned<AVFilterGraphSegment, avfilter_graph_segment_free> owned_segment(segment);
@@ -61,7 +67,10 @@ int Graph::open(const AVFrame &like, const std::string &description, const std::
     const Owned<AVFilterInOut, avfilter_inout_free> owned_inputs(inputs), owned_outputs(outputs);
 
     if (status >= 0)
-        status = inputs ? avfilter_link(source_, 0, inputs->filter_ctx, inputs->pad_idx) : AVERROR(EINVAL);
+        status = inputs ? avfilter_link(sources_[0], 0, inputs->filter_ctx, inputs->pad_idx) : AVERROR(EINVAL);
+    if (status >= 0 && second)
+        status = inputs->next ? avfilter_link(sources_[1], 0, inputs->next->filter_ctx, inputs->next->pad_idx)
+                              : AVERROR(EINVAL);
     for (const AVFilterInOut *output = outputs; output && status >= 0; output = output->next) {
         status = avfilter_graph_create_filter(&sinks_.emplace_back(), avfilter_get_by_name("buffersink"), "out",
                                               nullptr, nullptr, graph_.get());
@@ -71,9 +80,9 @@ int Graph::open(const AVFrame &like, const std::string &description, const std::
     return status < 0 ? status : avfilter_graph_config(graph_.get(), nullptr);
 }
 
-int Graph::push(const AVFrame &frame) { return av_buffersrc_write_frame(source_, &frame); }
+int Graph::push(const AVFrame &frame, size_t input) { return av_buffersrc_write_frame(sources_[input], &frame); }
 
-int Graph::give(AVFrame &frame) { return av_buffersrc_add_frame(source_, &frame); }
+int Graph::give(AVFrame &frame) { return av_buffersrc_add_frame(sources_[0], &frame); }
 
 int Graph::pull(AVFrame &frame, size_t output)
 {

@@ -1,4 +1,4 @@
-// A filter graph with one CUDA input, and a sink on each output.
+// A filter graph with one CUDA input and perhaps a second input, and a sink on each output.
 #pragma once
 
 #include <functional>
@@ -16,12 +16,13 @@ class Graph {
 public:
     Graph() = default;
     // Throws where open() fails.
-    Graph(const AVFrame &like, const std::string &description);
+    Graph(const AVFrame &like, const std::string &description, const AVFrame *second = nullptr);
 
     // Each of these gives FFmpeg's status. `like` gives the input's pool, size, SAR, tags and global side data.
     // `on_start` runs once the options are set, before any filter's own code.
-    int open(const AVFrame &like, const std::string &description, const std::function<void()> &on_start = {});
-    int push(const AVFrame &frame);
+    int open(const AVFrame &like, const std::string &description, const std::function<void()> &on_start = {},
+             const AVFrame *second = nullptr);
+    int push(const AVFrame &frame, size_t input = 0);
     // Hands the graph the only reference, so that it may write into the frame. Leaves `frame` empty.
     int give(AVFrame &frame);
     int pull(AVFrame &frame, size_t output = 0);
@@ -34,10 +35,10 @@ public:
     const AVFilterContext *sink(size_t output = 0) const { return sinks_.at(output); }
 
 private:
-    int add_source(const AVFrame &like);
+    int add_source(const AVFrame &like, AVFilterContext *&source);
 
     Owned<AVFilterGraph, avfilter_graph_free> graph_;
-    AVFilterContext *source_ = nullptr;
+    AVFilterContext *sources_[2]{};
     std::vector<AVFilterContext *> sinks_;
 };
 

@@ -8,6 +8,7 @@ lavfi_dep = declare_dependency(
 
 lavfi = executable(
   'pixfuse-lavfi',
+  'chain.cpp',
   'cursor.cpp',
   'failures.cpp',
   'fuzz.cpp',

@@ -117,6 +117,43 @@ TEST(soak, a_long_zoom)
     check_flat_memory(10, frames, [&](int) { CHECK(graph.push(*input) >= 0 && graph.pull(*output) >= 0); });
 }
 
+TEST(soak, the_overlay_changes_2000_times)
+{
+    const Log quiet;
+    const Frame input = device().upload(*picture(AV_PIX_FMT_NV12, 32, 24));
+    const std::array logos{picture(AV_PIX_FMT_BGRA, 8, 8), picture(AV_PIX_FMT_BGRA, 12, 6, 2),
+                           picture(AV_PIX_FMT_BGRA, 20, 4, 3)};
+    Graph graph(*input, "overlay_cuda=W-w:2:w=12", logos[0].get());
+    input->pts = 0;
+    const auto drawn_with = [&](int logo) {
+        logos[logo]->pts = ++input->pts;
+        must(graph.push(*logos[logo], 1), "the logo");
+        return checksum(*download(*graph.run(*input)));
+    };
+    const std::array right{drawn_with(0), drawn_with(1), drawn_with(2)};
+    CHECK(right[0] != right[1] && right[1] != right[2] && right[2] != right[0]);
+    check_flat_memory(132, 2000, [&](int round) { CHECK_EQ(drawn_with(round / 2 % 3), right[round / 2 % 3]); });
+}
+
+TEST(soak, a_long_chain)
+{
+    const Frame input = device().upload(*picture(AV_PIX_FMT_NV12, 16, 12)), output = new_frame();
+    Graph graph(*input, "yadif_cuda,setfield=tff,scale_cuda=12:8:deint=bwdif,transpose_cuda,colorspace_cuda=pc,pad_"
+                        "cuda=16:16,bwdif_cuda=1");
+    uint32_t right = 0;
+    check_flat_memory(20, pixfuse::test::on_emulator() ? 1000 : 50000, [&](int round) {
+        input->pts = round;
+        must(graph.push(*input), "a frame");
+        while (graph.pull(*output) >= 0)
+            if (round % 100 == 19) {
+                const uint32_t sum = checksum(*download(*output));
+                right = right || output->pts % 2 ? right : sum;
+                CHECK(output->pts % 2 || sum == right);
+            }
+    });
+    CHECK(right);
+}
+
 TEST(soak, frames_3000) { long_stream(3000); }
 TEST(soak, graphs_200) { new_graphs(200); }
 

@@ -35,8 +35,11 @@ Frame filtered(const AVFrame &host, const std::string &description);
 
 void tag_hdr10(AVFrame &frame);
 
+// Halfway through, a stream changes its format and size, or with `one_size` only its tags. That one is interlaced.
+enum class Stream { changing, one_size, with_overlay };
+
 // Each runs a short stream with cursor metadata again and again. No failure may crash, leak or give a wrong frame.
-void fail_each_driver_call(const std::string &description);
-void fail_each_allocation(const std::string &description);
+void fail_each_driver_call(const std::string &description, Stream stream = Stream::changing);
+void fail_each_allocation(const std::string &description, Stream stream = Stream::changing);
 
 } // namespace lavfi

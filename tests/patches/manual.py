@@ -18,5 +18,6 @@ def explains_every_option(name):
     assert items >= options.keys(), f"the manual lacks {options.keys() - items}"
 
 
-for name in ("scale_cuda", "tonemap_cuda", "overlay_cursor_cuda", "cursor_track"):
+REPLACED = [name + "_cuda" for name in ("scale", "overlay", "bwdif", "yadif", "transpose", "pad", "colorspace")]
+for name in (*REPLACED, "tonemap_cuda", "overlay_cursor_cuda", "cursor_track"):
     case(f"manual-{name}", name)(explains_every_option)

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/layers/canvas.hpp"
+#include "core/layers/overlay_plan.hpp"
+#include "core/plan/deinterlacer.hpp"
 #include "core/plan/launch_plan.hpp"
-#include "core/runtime/kernel.hpp"
-#include "cuda/abi/cursor_params.hpp"
 
 namespace pixfuse::test {
 namespace {
@@ -77,14 +78,55 @@ Sample scaling_sample(const std::string &variant, const pixfuse_config &config, 
             memory_of(params, launch.tables.bytes())};
 }
 
-// One tile, with a sprite and a ring over it.
-Sample cursor_sample(const char *name, const gpu::CursorConstants &constants)
+// A few tiles. A cursor has a sprite that inverts, and a ring.
+Sample layer_sample(const std::string &name, const gpu::LayerConstants &k, const pixfuse_desc &canvas,
+                    const gpu::Params &engine = {})
 {
-    gpu::CursorParams params{};
-    params.width = params.height = 64;
-    params.tiles = params.clip = params.sprite.box = {0, 0, gpu::cursor_tile_side, gpu::cursor_tile_side};
-    params.tile_columns = params.tile_count = params.ring_count = 1;
-    return {"cursor", name, constants_of(constants), 90, 0, sizeof params, memory_of(params)};
+    gpu::LayerParams params{};
+    params.from = params.to = picture_of(canvas, k.engine.writer.layout, !k.engine.writer.layout.aligned);
+    params.bounds = params.cursor.clip = params.cursor.sprite.box = {0, 0, 300, 20};
+    params.tile_blocks = 2;
+    params.copies = params.cursor.ring_count = params.cursor.inverts = 1;
+    params.engine = engine;
+    params.engine.field[0].src = params.from;
+    return {"layer", name, constants_of(k), 90, 0, layer_param_bytes(k), memory_of(params)};
+}
+
+Sample cursor_sample(const char *format, bool aligned)
+{
+    const pixfuse_desc canvas = conversion(format, format, 0, 0).src;
+    gpu::LayerConstants k{};
+    k.cursor = 1;
+    plan_canvas(k, canvas, aligned);
+    return layer_sample(std::string("cursor-on-") + format, k, canvas);
+}
+
+Sample overlay_sample(const char *from, const char *on, pixfuse_transfer transfer = {}, bool premultiplied = false)
+{
+    pixfuse_config both = conversion(from, on, 1920, 1080);
+    both.dst.transfer = transfer;
+    const OverlayPlan plan({both.src, both.dst, premultiplied, false, 0, true, true});
+    return layer_sample(std::string(from) + "-on-" + on, plan.constants, both.dst, plan.params);
+}
+
+Sample deinterlacing_sample(const char *format, pixfuse_deint deint, bool aligned)
+{
+    pixfuse_config config = conversion(format, format, 1920, 1080);
+    config.deint = deint;
+    pixfuse_job job{};
+    for (int plane = 0; plane < 4; plane++) {
+        job.src.data[plane] = reinterpret_cast<void *>((std::uintptr_t(plane + 1) << 28) + !aligned);
+        job.src.pitch[plane] = 1 << 16;
+    }
+    LaunchShape shape;
+    const gpu::DeinterlaceParams params = deinterlace_params(config, job, job.src, shape);
+    return {"deinterlace",
+            std::string(format) + "-" + std::to_string(deint),
+            constants_of(deinterlace_constants(config, aligned)),
+            90,
+            0,
+            sizeof params,
+            memory_of(params)};
 }
 
 } // namespace
@@ -153,8 +195,14 @@ std::vector<Sample> samples()
                 all.push_back(scaling_sample("moving" + std::to_string(number++), moving, launch, 90, true));
     }
 
-    all.push_back(cursor_sample("nv12", {3, 0, 1, 1}));
-    all.push_back(cursor_sample("x2rgb10", {3, 1, 0, 0}));
+    all.push_back(cursor_sample("nv12", true));
+    all.push_back(cursor_sample("x2rgb10", false));
+    all.push_back(overlay_sample("yuva420p", "yuv420p"));
+    all.push_back(overlay_sample("bgra", "p010", PIXFUSE_TRANSFER_PQ));
+    all.push_back(overlay_sample("yuva420p", "rgbaf16", {}, true));
+    all.push_back(deinterlacing_sample("nv12", PIXFUSE_DEINT_BWDIF, true));
+    all.push_back(deinterlacing_sample("nv12", PIXFUSE_DEINT_YADIF, true));
+    all.push_back(deinterlacing_sample("p010", PIXFUSE_DEINT_YADIF_NOSPATIAL, false));
     return all;
 }
 

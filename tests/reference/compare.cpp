@@ -23,13 +23,6 @@ double float_error(const Job &job, int c, double got, double wanted)
     return std::max(std::abs(got - wanted) - rounding, 0.0) / std::max(range, std::abs(wanted));
 }
 
-double error(const Job &job, int c, double got, double wanted)
-{
-    if (job.dst.layout.is_float())
-        return float_error(job, c, got, wanted);
-    return std::abs(got - (std::isnan(wanted) ? 0 : std::clamp<double>(wanted, 0, job.dst.layout.max_code())));
-}
-
 // What is wrong with the bits round a sample, if anything.
 const char *spare_bits_fault(const Job &job, const pixfuse_planes &dst, int c, int x, int y)
 {
@@ -47,6 +40,13 @@ const char *spare_bits_fault(const Job &job, const pixfuse_planes &dst, int c, i
 }
 
 } // namespace
+
+double sample_error(const Job &job, int c, double got, double wanted)
+{
+    if (job.dst.layout.is_float())
+        return float_error(job, c, got, wanted);
+    return std::abs(got - (std::isnan(wanted) ? 0 : std::clamp<double>(wanted, 0, job.dst.layout.max_code())));
+}
 
 double tolerance(const Job &job)
 {
@@ -75,7 +75,7 @@ Verdict compare(const pixfuse_config &config, const pixfuse_planes &src, const p
         area.each([&](int x, int y) {
             const Pixel &wanted = expected.at(x, y);
             const double got = out.get(dst, c, x, y);
-            const double off = error(job, c, got, wanted[sample]) * wanted[opacity];
+            const double off = sample_error(job, c, got, wanted[sample]) * wanted[opacity];
             const double allowed =
                 tolerance(job) + (job.dithers && c != alpha && wanted[is_fill] == 0 ? dither_reach : 0);
             const char *fault = off <= allowed ? spare_bits_fault(job, dst, c, x, y) : "that is too far";

@@ -54,6 +54,11 @@ public:
         });
     }
 
+    [[nodiscard]] Colour convert(const Colour &values, double gain) const
+    {
+        return job.mixes ? from_rgb(job.dst.matrix, output_rgb(values, gain)) : values;
+    }
+
     [[nodiscard]] double fill(int c) const
     {
         if (job.config.depth != PIXFUSE_DEPTH_NONE)
@@ -208,7 +213,7 @@ private:
         return hdr ? 1000 / white_nits : 1;
     }
 
-    [[nodiscard]] Colour output_rgb(Colour c) const
+    [[nodiscard]] Colour output_rgb(Colour c, double gain = 1) const
     {
         if (!job.linear_light) {
             c = to_rgb(job.src.matrix, c);
@@ -216,7 +221,7 @@ private:
                 return c;
             c = decode(job.src.transfer, c);
         }
-        c = primaries * c;
+        c = primaries * Colour{gain * c[0], gain * c[1], gain * c[2]};
         const bool clips_alone = is_extended(job.src.transfer) && job.src.primaries == job.dst.primaries;
         if (!job.changes_light || unlimited() || clips_alone)
             return to_signal(c);
@@ -244,6 +249,11 @@ private:
 };
 
 } // namespace
+
+Colour convert_colour(const Job &job, const Colour &values, double gain)
+{
+    return Pipeline(job, {}).convert(values, gain);
+}
 
 Rect on_grid(const Layout &layout, int c, Rect pixels)
 {

@@ -2,6 +2,7 @@
 // It shares no code and no table with the library. All planes here are in host memory.
 #pragma once
 
+#include "colour.hpp"
 #include "job.hpp"
 
 #include <optional>
@@ -22,6 +23,11 @@ Rect on_grid(const Layout &layout, int c, Rect pixels);
 // Component `c` of the output, over `area` of that component's own grid.
 Grid expect(const Job &job, const pixfuse_planes &src, int c, Rect area);
 
+// One pixel's values, from the source's channels to the output's. `gain` multiplies its light.
+Colour convert_colour(const Job &job, const Colour &values, double gain);
+
+// How far a sample is from an unrounded one, in the units of tolerance().
+double sample_error(const Job &job, int c, double got, double wanted);
 // The promise of docs/accuracy.md for undithered output: codes, or for floats a fraction of the range.
 double tolerance(const Job &job);
 

@@ -45,7 +45,7 @@ static void describe(pixfuse_config config)
     EXPECT(!pixfuse_config_is_identity(&config));
     EXPECT(!pixfuse_config_transform(&config, m, &error) && m[0] == 0.5 && m[4] == 0.5);
     EXPECT(!pixfuse_config_resolve(&config, &error) && config.dst.matrix == PIXFUSE_MATRIX_RGB);
-    config.reserved[15] = 1;
+    config.reserved[sizeof config.reserved / sizeof(int) - 1] = 1;
     EXPECT(pixfuse_config_resolve(&config, &error) == PIXFUSE_ERROR_INVALID && strstr(error.message, "reserved"));
 }
 

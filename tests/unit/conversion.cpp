@@ -105,14 +105,18 @@ std::string show(const Config &from)
     FIELD(linear_light), FIELD(premultiplied), FIELD(dither), FIELD(tonemap), FIELD(peak);
     FIELD(clamp), FIELD(mean[0]), FIELD(mean[1]), FIELD(mean[2]), FIELD(std[0]), FIELD(std[1]), FIELD(std[2]);
     FIELD(debayer), FIELD(bayer_bits), FIELD(black_level), FIELD(wb_gains[0]), FIELD(wb_gains[1]), FIELD(wb_gains[2]);
-    FIELD(depth), FIELD(aligned);
+    FIELD(depth), FIELD(aligned), FIELD(deint);
     return text;
 }
 
 pixfuse_job job_of(const Config &c, const Picture &src, const Picture &dst)
 {
-    return {sizeof(pixfuse_job), src.device, dst.device, c.crop_x, c.crop_y, c.crop_w, c.crop_h,
-            c.place_x,           c.place_y,  c.place_w,  c.place_h};
+    pixfuse_job job{};
+    job.size = sizeof job;
+    job.src = src.device, job.dst = dst.device;
+    job.crop_x = c.crop_x, job.crop_y = c.crop_y, job.crop_w = c.crop_w, job.crop_h = c.crop_h;
+    job.place_x = c.place_x, job.place_y = c.place_y, job.place_w = c.place_w, job.place_h = c.place_h;
+    return job;
 }
 
 Picture convert(const Config &config, const Picture &src)

@@ -114,8 +114,19 @@ TEST(jobs, those_of_a_later_release_run_unless_they_use_its_fields)
 
     jobs[1].added[2] = 1;
     CHECK_CONTAINS(refusal_of(plan, &jobs[0].job, 2, PIXFUSE_ERROR_UNSUPPORTED), "later pixfuse");
-    jobs[0].job.size = sizeof(pixfuse_job) - 8;
+    jobs[0].job.size = offsetof(pixfuse_job, place_w);
     CHECK_CONTAINS(refusal_of(plan, &jobs[0].job, 1), "sizeof(pixfuse_job)");
+}
+
+TEST(jobs, those_of_an_earlier_release_are_read_no_further_than_their_size)
+{
+    const Picture src(usual().src);
+    Picture dst(usual().dst);
+    pixfuse_job job = job_of(usual(), src, dst);
+    job.size = offsetof(pixfuse_job, previous);
+    job.layer_count = 99;
+    Plan(context(), usual()).submit(&job, 1);
+    judge(usual(), src, dst);
 }
 
 // From the whole picture down to one pixel, letterboxed, which passes through every class of kernel.

@@ -115,7 +115,7 @@ TEST(refusals, enums_and_reserved_fields)
     REFUSED("tonemap", spoil(c.tonemap));
     REFUSED("debayer", spoil(c.debayer));
     REFUSED("depth", spoil(c.depth));
-    REFUSED("reserved", c.reserved[15] = 1);
+    REFUSED("reserved", c.reserved[14] = 1);
     REFUSED("reserved", c.src.reserved[0] = 1);
     REFUSED("reserved", c.dst.reserved[3] = 1);
     REFUSED("matrix", c.dst.matrix = PIXFUSE_MATRIX_RGB);

@@ -1,23 +1,22 @@
-#include "core/layers/cursor_layout.hpp"
+#include "core/layers/cursor_place.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/layers/canvas.hpp"
 #include "core/picture/config.hpp"
 #include "core/runtime/error.hpp"
 
 namespace pixfuse {
 namespace {
 
-using gpu::CursorBox;
+using gpu::Box;
 
 static_assert(gpu::cursor_max_rings == PIXFUSE_CURSOR_MAX_RINGS);
 
 constexpr double max_zoom = 1024;
 
-bool is_empty(const CursorBox &box) { return box.left >= box.right || box.top >= box.bottom; }
-
-CursorBox joined(const CursorBox &a, const CursorBox &b)
+Box joined(const Box &a, const Box &b)
 {
     if (is_empty(a) || is_empty(b))
         return is_empty(a) ? b : a;
@@ -25,7 +24,7 @@ CursorBox joined(const CursorBox &a, const CursorBox &b)
 }
 
 // The pixels of `clip` whose centres lie less than `reach_x` and `reach_y` from a point.
-CursorBox pixels_near(double x, double y, double reach_x, double reach_y, const CursorBox &clip)
+Box pixels_near(double x, double y, double reach_x, double reach_y, const Box &clip)
 {
     const auto within = [](double edge, int low, int high) { return int(std::clamp<double>(edge, low, high)); };
     return {within(std::floor(x - reach_x + 0.5), clip.left, clip.right),
@@ -33,8 +32,6 @@ CursorBox pixels_near(double x, double y, double reach_x, double reach_y, const 
             within(std::ceil(x + reach_x - 0.5), clip.left, clip.right),
             within(std::ceil(y + reach_y - 0.5), clip.top, clip.bottom)};
 }
-
-int ceil_div(int value, int unit) { return (value + unit - 1) / unit; }
 
 bool is_within(double value, double low, double high) { return value >= low && value <= high; }
 
@@ -50,7 +47,7 @@ void check_state(const pixfuse_cursor_state &state)
     check_reserved("the cursor state's ", state.reserved);
 }
 
-CursorBox clip_of(const pixfuse_cursor_state &state, const pixfuse_desc &desc)
+Box clip_of(const pixfuse_cursor_state &state, const pixfuse_desc &desc)
 {
     PIXFUSE_REQUIRE(is_within(state.clip_x, 0, desc.width) && is_within(state.clip_w, 0, desc.width - state.clip_x) &&
                         is_within(state.clip_y, 0, desc.height) &&
@@ -90,7 +87,7 @@ struct ShapeAxis {
     }
 };
 
-gpu::CursorSprite place_sprite(const CursorShape &shape, const pixfuse_cursor_state &state, const CursorBox &clip)
+gpu::CursorSprite place_sprite(const CursorShape &shape, const pixfuse_cursor_state &state, const Box &clip)
 {
     std::array<double, 4> t = std::to_array(state.transform);
     if (t == std::array<double, 4>{})
@@ -110,7 +107,7 @@ gpu::CursorSprite place_sprite(const CursorShape &shape, const pixfuse_cursor_st
     const auto filter = state.interp == PIXFUSE_CURSOR_NEAREST   ? gpu::CursorFilter::nearest
                         : state.interp == PIXFUSE_CURSOR_BICUBIC ? gpu::CursorFilter::cubic
                                                                  : gpu::CursorFilter::tent;
-    const CursorBox box =
+    const Box box =
         pixels_near(state.x + t[0] * u.middle() + t[1] * v.middle(), state.y + t[2] * u.middle() + t[3] * v.middle(),
                     std::abs(t[0]) * u.half_extent(filter) + std::abs(t[1]) * v.half_extent(filter),
                     std::abs(t[2]) * u.half_extent(filter) + std::abs(t[3]) * v.half_extent(filter), clip);
@@ -122,7 +119,7 @@ gpu::CursorSprite place_sprite(const CursorShape &shape, const pixfuse_cursor_st
 }
 
 // Gives the pixels that it covers.
-CursorBox add_ring(gpu::CursorParams &params, const pixfuse_cursor_ring &ring)
+Box add_ring(gpu::CursorParams &params, const pixfuse_cursor_ring &ring)
 {
     const float alpha = ring.rgba[3];
     if (ring.radius == 0 || alpha == 0)
@@ -134,7 +131,7 @@ CursorBox add_ring(gpu::CursorParams &params, const pixfuse_cursor_ring &ring)
     for (const float channel : ring.rgba)
         check_range("a ring's colour", channel, 0, 1);
 
-    const CursorBox box = pixels_near(ring.x, ring.y, ring.radius + 0.5, ring.radius + 0.5, params.clip);
+    const Box box = pixels_near(ring.x, ring.y, ring.radius + 0.5, ring.radius + 0.5, params.clip);
     if (is_empty(box))
         return {};
     const double x = std::floor(ring.x);
@@ -151,60 +148,23 @@ CursorBox add_ring(gpu::CursorParams &params, const pixfuse_cursor_ring &ring)
     return box;
 }
 
-gpu::CursorRows rows_of(const pixfuse_planes &src, const pixfuse_planes &dst, int plane, int offset)
-{
-    return {static_cast<const gpu::u8 *>(src.data[plane]) + offset, static_cast<gpu::u8 *>(dst.data[plane]) + offset,
-            int(src.pitch[plane]), int(dst.pitch[plane])};
-}
-
 } // namespace
 
-gpu::CursorParams place_cursor(const Format &format, const pixfuse_desc &desc, const CursorShape &shape,
-                               const pixfuse_cursor_state &state)
+Box place_cursor(gpu::CursorParams &params, const Format &format, const pixfuse_desc &desc, const CursorShape &shape,
+                 const pixfuse_cursor_state &state)
 {
     check_state(state);
-    gpu::CursorParams params{};
-    params.width = desc.width;
-    params.height = desc.height;
     params.clip = clip_of(state, desc);
     params.sprite = place_sprite(shape, state, params.clip);
-    CursorBox covered = params.sprite.box;
+    params.inverts = shape.inverts;
+    Box covered = params.sprite.box;
     for (const pixfuse_cursor_ring &ring : state.rings)
         covered = joined(covered, add_ring(params, ring));
     if (is_empty(covered))
-        return params;
-
+        return {};
     // A pixel also counts for the chroma of the block next to it.
-    constexpr int side = gpu::cursor_tile_side;
-    const int left = std::max(covered.left - format.sub_x, 0) & ~1;
-    const int top = std::max(covered.top - format.sub_y, 0) & ~1;
-    const int columns = ceil_div(std::min(covered.right + format.sub_x, desc.width) - left, side);
-    const int down = ceil_div(std::min(covered.bottom + format.sub_y, desc.height) - top, side);
-    params.tiles = {left, top, left + columns * side, top + down * side};
-    params.tile_columns = columns;
-    params.tile_count = columns * down;
-    return params;
-}
-
-unsigned address_cursor(gpu::CursorParams &params, const Format &format, const pixfuse_planes *src,
-                        const pixfuse_planes &dst)
-{
-    for (int c = 0; c < 3; c++) {
-        const Component &component = format.components[c];
-        params.channels[c] = {rows_of(src ? *src : dst, dst, component.plane, component.offset_bits / 8),
-                              component.step_bits / 8, component.offset_bits % 8};
-    }
-
-    int blocks = params.tile_count;
-    params.plane_count = src ? format.planes() : 0;
-    for (int i = 0; i < params.plane_count; i++) {
-        const int row_bytes = int(format.row_bytes(i, params.width));
-        const int rows = format.rows(i, params.height);
-        params.planes[i] = {rows_of(*src, dst, i, 0), row_bytes, rows, int(format.row_bytes(i, 2)),
-                            2 - format.rows(i, 2),    blocks};
-        blocks += ceil_div(row_bytes, gpu::cursor_copy_bytes) * ceil_div(rows, gpu::cursor_copy_rows);
-    }
-    return blocks;
+    return {std::max(covered.left - format.sub_x, 0), std::max(covered.top - format.sub_y, 0),
+            std::min(covered.right + format.sub_x, desc.width), std::min(covered.bottom + format.sub_y, desc.height)};
 }
 
 } // namespace pixfuse

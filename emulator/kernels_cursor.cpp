@@ -1,4 +1,0 @@
-#include "emulator/platform.hpp"
-
-#define NAME cursor
-#include "cuda/kernels/cursor.cu" // NOLINT(bugprone-suspicious-include)
