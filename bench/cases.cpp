@@ -134,7 +134,7 @@ std::string Case::options(bool stock) const
     if (bayer_bits)
         text += ":bayer_bits=" + std::to_string(bayer_bits);
     if (light == Light::tone_mapped)
-        text += ":out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709";
+        text += ":tonemap=bt2390:out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709";
     if (light == Light::linear_to_pq)
         text += ":out_transfer=smpte2084:out_primaries=bt2020:out_color_matrix=bt2020";
     if (group == "wide") // as config() has them, whatever the formats would choose

@@ -4,6 +4,7 @@
 #include "cases.hpp"
 #include "floor.hpp"
 #include "table.hpp"
+#include "tests/reference/grading.hpp"
 #include "timing.hpp"
 
 namespace bench {
@@ -12,7 +13,8 @@ namespace bench {
 void time_conversions(const Timer &timer, Table &table);
 void time_cursor(const Timer &timer, Table &table);
 // Says how a downloaded output differs from the reference, or nothing.
-std::string check(const pixfuse_config &config, const AVFrame &input, const AVFrame &output);
+std::string check(const pixfuse_config &config, const AVFrame &input, const AVFrame &output,
+                  const pixfuse::reference::Grading &grading = {});
 
 // moving.cpp
 void time_moving(const Timer &timer, Table &table);
@@ -22,6 +24,9 @@ std::string zoom_from_cold(const Timer &timer);
 
 // chain.cpp
 void time_chain(const Timer &timer, Table &table);
+
+// grading.cpp
+void time_grading(const Timer &timer, Table &table);
 
 // ladder.cpp
 void time_ladder(const Timer &timer, Table &table);

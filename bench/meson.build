@@ -3,6 +3,7 @@ bench = executable(
   'cases.cpp',
   'chain.cpp',
   'floor.cpp',
+  'grading.cpp',
   'ladder.cpp',
   'main.cpp',
   'moving.cpp',

@@ -54,7 +54,8 @@ std::string check_cursor(const AVFrame &input, const AVFrame &output, int left, 
 } // namespace
 
 // The reference is slow, so it judges windows: at the corners, along the edges and inside.
-std::string check(const pixfuse_config &config, const AVFrame &input, const AVFrame &output)
+std::string check(const pixfuse_config &config, const AVFrame &input, const AVFrame &output,
+                  const pixfuse::reference::Grading &grading)
 {
     const int w = std::min(output.width, 40), h = std::min(output.height, 24);
     std::vector<std::future<std::string>> verdicts;
@@ -63,7 +64,7 @@ std::string check(const pixfuse_config &config, const AVFrame &input, const AVFr
             const pixfuse::reference::Rect window{static_cast<int>((output.width - w) * x),
                                                   static_cast<int>((output.height - h) * y), w, h};
             verdicts.push_back(std::async(std::launch::async, [&, window] {
-                return pixfuse::reference::compare(config, planes_of(input), planes_of(output), window).wrong;
+                return pixfuse::reference::compare(config, planes_of(input), planes_of(output), window, grading).wrong;
             }));
         }
     }

@@ -10,6 +10,7 @@ emulator = shared_library(
   'kernels_deinterlace.cpp',
   'kernels_layer.cpp',
   'kernels_matrix.cpp',
+  'kernels_scene.cpp',
   'kernels_staged.cpp',
   'kernels_tile.cpp',
   'launch.cpp',

@@ -173,6 +173,16 @@ inline void store_u8(u8 *at, u32 value) { store_checked(at, u8(value)); }
 inline void store_u16(u8 *at, u32 value) { store_checked(at, std::uint16_t(value)); }
 inline void raise_to(u8 *at, int value) { store_checked(at, std::max(load_checked<int>(at), value)); }
 
+inline u32 exchange(u8 *at, u32 value)
+{
+    const u32 old = load_checked<u32>(at);
+    store_checked(at, value);
+    return old;
+}
+
+inline u32 fetch_add(u8 *at, u32 value) { return exchange(at, load_checked<u32>(at) + value); }
+inline void fence() {}
+
 inline u32 load_surface(const u8 *surface, int x_bytes, int y)
 {
     return emulator::surface_word(reinterpret_cast<std::uintptr_t>(surface), x_bytes, y);
@@ -204,6 +214,8 @@ void store_shared(int word, const Words<N> &words, int more = 0)
 {
     std::memcpy(shared_words(word + more, N), words.data(), sizeof words);
 }
+
+inline void add_shared(int word, u32 value) { store_shared<1>(word, {{load_shared<1>(word)[0] + value}}); }
 
 inline void store_shared_u8(int byte, u32 value) { shared_words(byte >> 2, 1)[byte & 3] = std::byte(value); }
 

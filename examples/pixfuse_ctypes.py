@@ -47,7 +47,12 @@ class Config(Structure):
         ("black_level", c_float),
         ("wb_gains", c_float * 3),
         *_fields(c_int, "depth aligned deint"),
-        ("reserved", c_int * 15),
+        ("target_peak", c_float),
+        *_fields(c_int, "peak_detect tonemap_mode"),
+        *_fields(c_float, "tonemap_param desat"),
+        ("dolby_vision", c_int),
+        ("lut", c_void_p),
+        ("reserved", c_int * 7),
     )
 
 

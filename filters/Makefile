@@ -2,7 +2,7 @@
 # PIXFUSE_CFLAGS, from the environment, reaches these filters and not the rest of FFmpeg.
 
 PIXFUSE_METADATA = $(addprefix cursor/,metadata shape_text text)
-PIXFUSE_CONVERT  = $(addprefix scale/convert_,color fields geometry plan side_data warn) scale/convert $(PIXFUSE_METADATA)
+PIXFUSE_CONVERT  = $(addprefix scale/convert_,color fields geometry hdr plan side_data warn) scale/convert $(PIXFUSE_METADATA)
 PIXFUSE_OVERLAY  = $(addprefix overlay/,overlay_cuda blend formats position)
 PIXFUSE_CURSOR   = $(addprefix cursor/,overlay_cursor_cuda effects folder overlay shapes theme xcursor) $(PIXFUSE_METADATA)
 PIXFUSE_TRACK    = $(addprefix cursor/,track track_build track_parse track_play track_write cells columns table tabs) \

@@ -278,7 +278,34 @@ typedef enum pixfuse_tonemap PIXFUSE_INT {
     PIXFUSE_TONEMAP_MOBIUS,
     PIXFUSE_TONEMAP_REINHARD,
     PIXFUSE_TONEMAP_CLIP,
+    /* The rest are for HDR to SDR. To any other target they act as BT2390, and NONE as CLIP. */
+    PIXFUSE_TONEMAP_AUTO,    /* follows each scene's mean and peak; the best looking */
+    PIXFUSE_TONEMAP_BT2446A, /* BT.2446, method A */
+    PIXFUSE_TONEMAP_LINEAR,  /* these three need a `tonemap_mode` */
+    PIXFUSE_TONEMAP_GAMMA,
+    PIXFUSE_TONEMAP_NONE,
 } pixfuse_tonemap;
+
+/* Any but the first makes the curves those of jellyfin-ffmpeg's tonemap_cuda, and says what they act on. */
+typedef enum pixfuse_tonemap_mode PIXFUSE_INT {
+    PIXFUSE_TONEMAP_MODE_OWN,
+    PIXFUSE_TONEMAP_MODE_MAX, /* the largest of R, G and B */
+    PIXFUSE_TONEMAP_MODE_RGB, /* each of them */
+    PIXFUSE_TONEMAP_MODE_LUM, /* luminance */
+    PIXFUSE_TONEMAP_MODE_ITP, /* the I of ICtCp */
+} pixfuse_tonemap_mode;
+
+#define PIXFUSE_LUT_MAX_1D_SIZE 65536
+#define PIXFUSE_LUT_MAX_3D_SIZE 129
+#define PIXFUSE_LUT_MAX_BYTES 268435456
+
+/* A look-up table: 1D, 3D, or a 1D shaper and then 3D. It needs no GPU, and any thread may use it. */
+typedef struct pixfuse_lut pixfuse_lut;
+
+/* From the contents of a .cube file. An error names the line. */
+PIXFUSE_API pixfuse_status pixfuse_lut_create(const char *text, size_t size, pixfuse_lut **lut, pixfuse_error *error);
+/* Destroy the plans that were made with it first. NULL is ignored. */
+PIXFUSE_API void pixfuse_lut_destroy(pixfuse_lut *lut);
 
 typedef enum pixfuse_debayer PIXFUSE_INT {
     PIXFUSE_DEBAYER_GRADIENT,
@@ -345,7 +372,14 @@ typedef struct pixfuse_config {
 
     pixfuse_deint deint; /* comes before every other step; jobs bring the frames before and after */
 
-    int reserved[15];
+    float target_peak; /* of PQ output, in nits, 100 to 10000; 0 means 10000 */
+    int peak_detect;   /* with PIXFUSE_TONEMAP_AUTO: measure each frame. The plan then serves one video, in order */
+    pixfuse_tonemap_mode tonemap_mode;
+    float tonemap_param, desat; /* with a `tonemap_mode`; 0 is the default of each */
+    int dolby_vision;           /* each job says how to decode the source, whose colour tags are not read */
+    const pixfuse_lut *lut;     /* from the source's R'G'B' to the output's, in place of any change of light */
+
+    int reserved[7];
 } pixfuse_config;
 
 /* Checks a configuration, and fills in the tags that `dst` should carry. Needs no GPU.
@@ -401,6 +435,25 @@ typedef enum pixfuse_field PIXFUSE_INT {
     PIXFUSE_FIELD_PROGRESSIVE = 8, /* the frame has no fields, and is only converted */
 } pixfuse_field;
 
+/* How Dolby Vision reshapes one component. Values are fractions of the code 1023. */
+typedef struct pixfuse_reshaping {
+    int pieces;      /* 1 to 8 */
+    float pivots[9]; /* where each starts, and where the last ends */
+    /* For each piece: a constant, then the weights of Y, U, V, YU, YV, UV and YUV, then of their squares, and then of
+     * their cubes. Luma may use only the constant, Y and its square. */
+    float coefficients[8][22];
+} pixfuse_reshaping;
+
+/* From a frame's RPU. Matrices are by rows. */
+typedef struct pixfuse_dolby_vision {
+    pixfuse_reshaping reshaping[3];
+    float ycc_offset[3], ycc_to_rgb[9], rgb_to_lms[9];
+    int reserved[8];
+} pixfuse_dolby_vision;
+
+/* Refuses what a job would, so that a program can fall back on the previous frame's. */
+PIXFUSE_API pixfuse_status pixfuse_dolby_vision_check(const pixfuse_dolby_vision *dolby_vision, pixfuse_error *error);
+
 struct pixfuse_layer;
 
 /* What may change with every frame. Start from `= {sizeof(pixfuse_job)}`: later releases add fields at the end, and
@@ -420,6 +473,10 @@ typedef struct pixfuse_job {
     /* Drawn on the output afterwards, as by pixfuse_layers_draw. */
     int layer_count;
     const struct pixfuse_layer *layers;
+
+    /* With PIXFUSE_TONEMAP_AUTO: in nits, or 0 if unknown. A peak here replaces the plan's, and `peak_detect`. */
+    float scene_peak, scene_mean;
+    const pixfuse_dolby_vision *dolby_vision; /* if the plan has `dolby_vision` */
 } pixfuse_job;
 
 PIXFUSE_API pixfuse_status pixfuse_plan_create(pixfuse_context *context, const pixfuse_config *config,

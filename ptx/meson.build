@@ -4,6 +4,7 @@ modules = [
   {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': []},
   {'name': 'deinterlace', 'source': 'deinterlace.cu', 'sm': 61, 'macros': []},
   {'name': 'layer', 'source': 'layer.cu', 'sm': 61, 'macros': []},
+  {'name': 'scene', 'source': 'scene.cu', 'sm': 61, 'macros': []},
   {'name': 'tile', 'source': 'tile.cu', 'sm': 61, 'macros': []},
   {'name': 'matrix', 'source': 'matrix.cu', 'sm': 80, 'macros': []},
   {'name': 'matrix_sm75', 'source': 'matrix.cu', 'sm': 75, 'macros': []},

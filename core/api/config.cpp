@@ -4,9 +4,11 @@
 #include <algorithm>
 
 #include "core/api/arguments.hpp"
+#include "core/colour/lut.hpp"
 #include "core/picture/conversion.hpp"
 #include "core/picture/geometry.hpp"
 #include "core/picture/planes.hpp"
+#include "core/plan/grading.hpp"
 
 using namespace pixfuse;
 
@@ -71,4 +73,19 @@ pixfuse_status pixfuse_desc_resolve(pixfuse_desc *desc, pixfuse_error *error)
 int pixfuse_planes_are_aligned(const pixfuse_desc *desc, const pixfuse_planes *planes)
 {
     return desc && planes && find_format(desc->format) && is_aligned({"", *desc, *planes});
+}
+
+pixfuse_status pixfuse_lut_create(const char *text, size_t size, pixfuse_lut **lut, pixfuse_error *error)
+{
+    return guarded(__func__, error, [&] {
+        given(lut, "lut") = nullptr;
+        *lut = new pixfuse_lut({size ? &given(text, "text") : "", size});
+    });
+}
+
+void pixfuse_lut_destroy(pixfuse_lut *lut) { delete lut; }
+
+pixfuse_status pixfuse_dolby_vision_check(const pixfuse_dolby_vision *dolby_vision, pixfuse_error *error)
+{
+    return guarded(__func__, error, [&] { check_dolby_vision(given(dolby_vision, "dolby_vision")); });
 }

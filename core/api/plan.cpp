@@ -88,8 +88,7 @@ std::shared_ptr<const pixfuse_plan> cached_plan(pixfuse_context &context, const 
     auto &plans = context.plans;
     {
         const std::lock_guard lock(context.mutex);
-        const auto found =
-            std::ranges::find_if(plans, [&](const auto &plan) { return same_config(plan->config(), config); });
+        const auto found = std::ranges::find_if(plans, [&](const auto &plan) { return plan->is_for(config); });
         if (found != plans.end()) {
             plans.splice(plans.begin(), plans, found);
             return plans.front();
@@ -170,6 +169,7 @@ pixfuse_status pixfuse_convert(pixfuse_context *context, const pixfuse_config *c
     return guarded(__func__, error, [&] {
         pixfuse_config wanted = given(config, "config");
         validate(wanted);
+        PIXFUSE_REQUIRE(!wanted.peak_detect, "`peak_detect` remembers earlier frames, so it needs a plan of its own");
         pixfuse_job job = job_of(src, dst);
         // With the planes at hand, only the kernel that they need is loaded.
         wanted.aligned = is_aligned({"source", wanted.src, job.src}) && is_aligned({"output", wanted.dst, job.dst});

@@ -8,6 +8,10 @@
 
 namespace pixfuse {
 
+// Signals matter down to 2^-24, and the light that they stand for down to about 2^-72.
+constexpr int signal_octaves = 24;
+constexpr int light_octaves = 72;
+
 // Fits f over the `octaves` octaves below `high`, with 2^segment_bits cubics in each. The curve gives f(0) below that
 // range, and f(high) above it. 5 bits suit steep curves such as PQ's decoding, and 3 bits gentle powers.
 gpu::Curve add_curve(Tables &tables, const std::function<double(double)> &f, int octaves, double high,

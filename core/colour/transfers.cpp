@@ -80,21 +80,6 @@ Affine rgb_to_cones(pixfuse_primaries primaries)
     return Affine::diagonal(cones({1, 1, 1})).inverse() * cones;
 }
 
-double hable(double v) { return v * (0.14 * v + 1.0 / 60) / (v * (0.15 * v + 0.5) + 0.06); }
-
-double bt2390(double light, double peak, double target)
-{
-    const double top = encode_transfer(PIXFUSE_TRANSFER_PQ, peak);
-    const double signal = encode_transfer(PIXFUSE_TRANSFER_PQ, light) / top;
-    const double limit = encode_transfer(PIXFUSE_TRANSFER_PQ, target) / top;
-    const double knee = 1.5 * limit - 0.5;
-    if (signal <= knee)
-        return light;
-    // With this knee the report's Hermite spline is a plain cubic approach to the limit.
-    const double left = (1 - signal) / (1 - knee);
-    return decode_transfer(PIXFUSE_TRANSFER_PQ, top * (limit - (limit - knee) * left * left * left));
-}
-
 } // namespace
 
 double peak_of(pixfuse_transfer transfer)
@@ -202,25 +187,6 @@ Affine rgb_to_xyz(pixfuse_primaries primaries)
 Affine convert_primaries(pixfuse_primaries from, pixfuse_primaries to)
 {
     return from == to ? Affine{} : rgb_to_cones(to).inverse() * rgb_to_cones(from);
-}
-
-double tone_curve(pixfuse_tonemap tonemap, double light, double peak, double target)
-{
-    if (light >= peak)
-        return target;
-    const double u = light / target;
-    const double p = peak / target;
-    switch (tonemap) {
-    case PIXFUSE_TONEMAP_BT2390: return bt2390(light, peak, target);
-    case PIXFUSE_TONEMAP_HABLE: return target * hable(2 * u) / hable(2 * p);
-    case PIXFUSE_TONEMAP_REINHARD: return target * u * (1 + u / (p * p)) / (1 + u);
-    case PIXFUSE_TONEMAP_MOBIUS: {
-        constexpr double knee = 0.3;
-        const double bend = 1 / (1 - knee) - 1 / (p - knee);
-        return u <= knee ? light : target * (knee + (u - knee) / (1 + bend * (u - knee)));
-    }
-    default: return std::min(light, target);
-    }
 }
 
 } // namespace pixfuse

@@ -39,7 +39,4 @@ Vec3 encode_matrix(pixfuse_matrix matrix, const Vec3 &rgb);
 Affine rgb_to_xyz(pixfuse_primaries primaries);
 Affine convert_primaries(pixfuse_primaries from, pixfuse_primaries to);
 
-// Brings light of up to `peak` within `target`.
-double tone_curve(pixfuse_tonemap tonemap, double light, double peak, double target);
-
 } // namespace pixfuse

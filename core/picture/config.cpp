@@ -87,6 +87,37 @@ void settle_matrices(pixfuse_config &c)
     default_to(c.dst.matrix, c.src.matrix);
 }
 
+// What Dolby Vision decodes to, and what a LUT is taken to give.
+pixfuse_config with_implied_tags(pixfuse_config c)
+{
+    if (c.dolby_vision) {
+        c.src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
+        c.src.transfer = PIXFUSE_TRANSFER_PQ;
+        c.src.primaries = PIXFUSE_PRIMARIES_BT2020;
+    }
+    if (c.lut) {
+        default_to(c.dst.transfer, PIXFUSE_TRANSFER_BT1886);
+        default_to(c.dst.primaries, is_hdr(c.dst.transfer) ? PIXFUSE_PRIMARIES_BT2020 : PIXFUSE_PRIMARIES_BT709);
+    }
+    return c;
+}
+
+// Only the five plain curves take light to other targets than ordinary SDR.
+void settle_tone_mapping(pixfuse_config &c)
+{
+    const pixfuse_transfer to = c.dst.transfer;
+    const bool is_bright = is_hdr(c.src.transfer) || c.peak > 203;
+    const bool is_unlimited = to == PIXFUSE_TRANSFER_LINEAR && format_of(c.dst.format).is(Format::floating);
+    const bool is_sdr = !is_hdr(to) && !is_extended(to) && to != PIXFUSE_TRANSFER_SMPTE428 && !is_unlimited;
+    const bool maps_to_sdr = is_bright && is_sdr && c.src.transfer != to && !c.depth;
+    c.peak_detect = c.peak_detect && maps_to_sdr && is_hdr(c.src.transfer);
+    if (maps_to_sdr)
+        return;
+    c.tonemap_mode = PIXFUSE_TONEMAP_MODE_OWN;
+    if (c.tonemap > PIXFUSE_TONEMAP_CLIP)
+        c.tonemap = c.tonemap == PIXFUSE_TONEMAP_NONE ? PIXFUSE_TONEMAP_CLIP : PIXFUSE_TONEMAP_BT2390;
+}
+
 // Depth is not light, so nothing that treats light applies to it.
 void strip_for_depth(pixfuse_config &c)
 {
@@ -142,8 +173,9 @@ pixfuse_config with_rectangles(pixfuse_config c)
     return c;
 }
 
-pixfuse_desc output_tags(const pixfuse_config &config)
+pixfuse_desc output_tags(const pixfuse_config &given)
 {
+    const pixfuse_config config = with_implied_tags(given);
     const Format &src = format_of(config.src.format);
     const Format &dst = format_of(config.dst.format);
     pixfuse_desc tags = config.dst;
@@ -165,9 +197,13 @@ pixfuse_desc output_tags(const pixfuse_config &config)
 
 pixfuse_config made_explicit(const pixfuse_config &config)
 {
-    pixfuse_config c = with_rectangles(config);
+    pixfuse_config c = with_rectangles(with_implied_tags(config));
     c.dst = output_tags(config);
     settle_matrices(c);
+    if (c.lut) { // which makes any change of light itself
+        c.src.transfer = c.dst.transfer;
+        c.src.primaries = c.dst.primaries;
+    }
     default_to(c.src.transfer, is_sdr_gamma(c.dst.transfer) ? c.dst.transfer : PIXFUSE_TRANSFER_BT1886);
     default_to(c.dst.transfer, c.src.transfer);
     c.src.primaries = source_primaries(c);
@@ -193,6 +229,7 @@ pixfuse_config made_explicit(const pixfuse_config &config)
         default_to(c.peak, 1000.0);
     else if (c.src.transfer != PIXFUSE_TRANSFER_LINEAR)
         c.peak = 0;
+    settle_tone_mapping(c);
     for (int i = 0; i < 3; i++) {
         default_to(c.std[i], 1.0F);
         default_to(c.wb_gains[i], 1.0F);
@@ -242,7 +279,10 @@ const char *name_of(pixfuse_interp interp)
 
 const char *name_of(pixfuse_tonemap tonemap)
 {
-    return std::array{"bt2390", "hable", "mobius", "reinhard", "clip"}[tonemap];
+    return std::array{
+        "bt2390", "hable", "mobius", "reinhard", "clip", "auto", "bt2446a", "linear", "gamma", "none"}[tonemap];
 }
+
+const char *name_of(pixfuse_tonemap_mode mode) { return std::array{"own", "max", "rgb", "lum", "itp"}[mode]; }
 
 } // namespace pixfuse

@@ -52,5 +52,6 @@ const char *name_of(pixfuse_primaries primaries);
 const char *name_of(pixfuse_deint deint);
 const char *name_of(pixfuse_interp interp);
 const char *name_of(pixfuse_tonemap tonemap);
+const char *name_of(pixfuse_tonemap_mode mode);
 
 } // namespace pixfuse

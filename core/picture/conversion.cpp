@@ -53,10 +53,11 @@ Conversion::Conversion(const pixfuse_config &given)
     // A crop that may move between pixels must not change kernels when it does.
     const bool between_pixels = c.crop_moves || c.crop_x != std::floor(c.crop_x) || c.crop_y != std::floor(c.crop_y);
     resampled = c.interp != PIXFUSE_INTERP_NEAREST && (!keeps_size || between_pixels);
-    changes_light = c.src.transfer != c.dst.transfer || c.src.primaries != c.dst.primaries;
+    changes_light =
+        c.src.transfer != c.dst.transfer || c.src.primaries != c.dst.primaries || c.target_peak > 0 || c.dolby_vision;
     linearises = c.linear_light && resampled;
     premultiplies = src.has_alpha() && dst.has_alpha() && !c.premultiplied && resampled;
-    mixes = c.src.matrix != c.dst.matrix || changes_light || reads_pixels() || c.depth;
+    mixes = c.src.matrix != c.dst.matrix || changes_light || reads_pixels() || c.depth || c.lut;
 }
 
 bool Conversion::has_bayer_levels() const
@@ -106,7 +107,8 @@ unsigned Conversion::changes() const
            flag(c.rotate || c.hflip || c.vflip, PIXFUSE_CHANGE_ORIENTATION) | flag(has_border, PIXFUSE_CHANGE_BORDER) |
            flag(src.model != dst.model || c.src.matrix != c.dst.matrix || c.src.range != c.dst.range,
                 PIXFUSE_CHANGE_CODING) |
-           flag(changes_light, PIXFUSE_CHANGE_LIGHT) | flag(src.has_alpha() != dst.has_alpha(), PIXFUSE_CHANGE_ALPHA);
+           flag(changes_light || c.lut, PIXFUSE_CHANGE_LIGHT) |
+           flag(src.has_alpha() != dst.has_alpha(), PIXFUSE_CHANGE_ALPHA);
 }
 
 bool Conversion::reads(int channel) const
@@ -160,6 +162,8 @@ std::string Conversion::describe() const
     add(c.deint, name_of(c.deint));
     add(changes() & PIXFUSE_CHANGE_CROP, printed("crop %gx%g at %g,%g", c.crop_w, c.crop_h, c.crop_x, c.crop_y));
     add(src.model == Model::bayer, c.debayer == PIXFUSE_DEBAYER_BILINEAR ? "bilinear demosaic" : "gradient demosaic");
+    add(c.dolby_vision, "Dolby Vision");
+    add(c.lut, "LUT");
     add(linearises, "linear light");
     add(premultiplies, "premultiplied");
     add(resampled || !keeps_size, name_of(c.interp));
@@ -168,6 +172,7 @@ std::string Conversion::describe() const
     add(c.hflip, "hflip");
     add(c.vflip, "vflip");
     add(changes_light && c.peak > 0, printed("peak %g nits, tonemap %s", c.peak, name_of(c.tonemap)));
+    add(c.target_peak > 0, printed("to %g nits", double(c.target_peak)));
     add(c.depth, c.depth == PIXFUSE_DEPTH_PACK ? "pack depth" : "unpack depth");
     add(has_border, printed("place %dx%d at %d,%d", c.place_w, c.place_h, c.place_x, c.place_y));
     add(c.dither == PIXFUSE_DITHER_ORDERED, "dither");

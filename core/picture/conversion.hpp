@@ -19,7 +19,7 @@ struct Conversion {
     bool keeps_size;    // the crop is as large as the destination rectangle
     bool resampled;     // and if it is not, each output pixel has one source pixel
     bool has_border;    // that rectangle leaves some of the output uncovered
-    bool changes_light; // transfer or primaries
+    bool changes_light; // transfer, primaries or peak, or by Dolby Vision
     bool linearises;    // before resampling
     bool premultiplies; // while resampling
     bool mixes;         // channels meet on the output's pixel grid
@@ -29,6 +29,8 @@ struct Conversion {
     double light_gain = 1; // of its light, once that is linear
 
     bool is_on_pixel_grid() const { return mixes || is_layer; }
+    // Whether tone mapping brings colours within the gamut in a way of its own.
+    bool maps_own_gamut() const { return config.tonemap == PIXFUSE_TONEMAP_AUTO || config.tonemap_mode; }
     int fields() const { return config.interlaced ? 2 : 1; }
     // Whether a channel of the source has any effect.
     bool reads(int channel) const;

@@ -53,6 +53,43 @@ void check_depth(const pixfuse_config &c, const Format &src, const Format &dst)
                     pack ? "pack" : "unpack", src.name, dst.name);
 }
 
+void check_tone_mapping(const pixfuse_config &c, const Format &src)
+{
+    check_enum("", "tonemap", c.tonemap, PIXFUSE_TONEMAP_NONE);
+    check_enum("", "tonemap_mode", c.tonemap_mode, PIXFUSE_TONEMAP_MODE_ITP);
+    check_range("tonemap_param", c.tonemap_param, 0, 1000);
+    check_range("desat", c.desat, 0, 1000);
+    if (c.tonemap_mode)
+        PIXFUSE_REQUIRE(c.tonemap != PIXFUSE_TONEMAP_AUTO && c.tonemap != PIXFUSE_TONEMAP_BT2446A,
+                        "the tonemap %s has no tonemap_mode", name_of(c.tonemap));
+    else
+        PIXFUSE_REQUIRE(
+            c.tonemap <= PIXFUSE_TONEMAP_BT2446A && c.tonemap_param == 0 && c.desat == 0,
+            "tonemap_param, desat and the curves linear, gamma and none are Jellyfin's; set a tonemap_mode");
+
+    const pixfuse_transfer from = c.dolby_vision ? PIXFUSE_TRANSFER_PQ : c.src.transfer;
+    if (c.target_peak != 0) {
+        check_range("target_peak, in nits,", c.target_peak, 100, 10000);
+        PIXFUSE_REQUIRE((c.dst.transfer ? c.dst.transfer : from) == PIXFUSE_TRANSFER_PQ && !c.depth,
+                        "target_peak is for PQ output; other transfers have a peak of their own");
+    }
+    PIXFUSE_REQUIRE(!c.peak_detect || c.tonemap == PIXFUSE_TONEMAP_AUTO, "peak_detect needs the tonemap auto, not %s",
+                    name_of(c.tonemap));
+    if (c.peak_detect && is_hdr(from) &&
+        (src.model == Model::bayer || src.is(Format::floating) || src.is(Format::surface) || src.is(Format::rgb210)))
+        fail(PIXFUSE_ERROR_UNSUPPORTED, "peak_detect cannot measure %s; convert it to a format such as p010 first",
+             src.name);
+}
+
+void check_lut_and_dolby_vision(const pixfuse_config &c, const Format &src)
+{
+    PIXFUSE_REQUIRE(!c.lut || !(c.dolby_vision || c.linear_light || c.target_peak != 0 || c.peak_detect || c.depth),
+                    "a LUT makes the whole change of colour, so it cannot go with Dolby Vision, linear_light, "
+                    "target_peak, peak_detect or depth; use two conversions");
+    PIXFUSE_REQUIRE(!c.dolby_vision || (src.model == Model::yuv && src.depth() >= 10 && !src.has_alpha()),
+                    "Dolby Vision needs YUV of at least 10 bits with no alpha, not %s", src.name);
+}
+
 void check_deint(const pixfuse_config &c, const Format &src)
 {
     check_enum("", "deint", c.deint, PIXFUSE_DEINT_BWDIF_FFMPEG8);
@@ -168,7 +205,8 @@ void validate(const pixfuse_config &c)
 
     check_enum("", "interp", c.interp, PIXFUSE_INTERP_AREA);
     check_enum("", "dither", c.dither, PIXFUSE_DITHER_ORDERED);
-    check_enum("", "tonemap", c.tonemap, PIXFUSE_TONEMAP_CLIP);
+    check_tone_mapping(c, src);
+    check_lut_and_dolby_vision(c, src);
     if (c.has_param && c.interp == PIXFUSE_INTERP_BICUBIC)
         check_range("bicubic's param", c.param, -4, 4);
     if (c.has_param && c.interp == PIXFUSE_INTERP_LANCZOS)

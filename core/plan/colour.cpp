@@ -15,6 +15,10 @@ double largest_code(const Format &format) { return format.is(Format::floating) ?
 Affine decode_source(const Pipeline &pipeline)
 {
     const pixfuse_desc &desc = pipeline.config.src;
+    if (pipeline.config.dolby_vision) { // whose base layer has 10 bits, and no range
+        const double code = 1.0 / (1023 << (pipeline.src.depth() - 10));
+        return Affine::diagonal({code, code, code});
+    }
     const double black = desc.float_black;
     const double span = desc.float_white - black;
     Affine decode = (pipeline.src.is(Format::floating) ? Affine::diagonal({span, span, span}, {black, black, black})
@@ -35,7 +39,7 @@ Affine encode_output(const Pipeline &pipeline)
 Affine after_decoding(const Pipeline &pipeline)
 {
     const pixfuse_config &c = pipeline.config;
-    const Affine to_rgb = rgb_to_yuv(c.src.matrix).inverse();
+    const Affine to_rgb = c.dolby_vision ? Affine{} : rgb_to_yuv(c.src.matrix).inverse();
     const double gain = c.src.transfer == PIXFUSE_TRANSFER_LINEAR ? pipeline.light_gain : 1; // else the curve has it
     if (pipeline.has_curves())
         return Affine::diagonal({gain, gain, gain}) * to_rgb;
@@ -55,7 +59,9 @@ gpu::Mixing mixing_to_rgb(const Pipeline &pipeline)
     const pixfuse_matrix matrix = pipeline.config.src.matrix;
     const bool is_ycbcr =
         pipeline.src.model == Model::yuv && matrix != PIXFUSE_MATRIX_YCGCO && matrix != PIXFUSE_MATRIX_BT2020_CL;
-    return pipeline.src.is_rgb() ? gpu::per_channel : is_ycbcr ? gpu::sparse_matrix : gpu::full_matrix;
+    return pipeline.src.is_rgb() || pipeline.config.dolby_vision ? gpu::per_channel
+           : is_ycbcr                                            ? gpu::sparse_matrix
+                                                                 : gpu::full_matrix;
 }
 
 gpu::Mixing mixing_of(const Pipeline &pipeline)
@@ -91,7 +97,8 @@ void plan_substitutes(LaunchPlan &launch, const Pipeline &pipeline)
 {
     const pixfuse_config &c = pipeline.config;
     const bool through_curves = pipeline.changes_light || pipeline.linearises;
-    const bool limited = !pipeline.dst.is(Format::floating) || c.clamp || (through_curves && is_bounded(c.dst));
+    const bool limited =
+        !pipeline.dst.is(Format::floating) || c.clamp || c.lut || (through_curves && is_bounded(c.dst));
     const auto substitutes = [&](double black, double white, double bright) {
         const double span = white - black;
         const double limit = limited ? std::fabs(black) + brightest_light * std::fabs(span) : INFINITY;

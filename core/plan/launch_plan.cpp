@@ -32,6 +32,8 @@ gpu::Constants LaunchPlan::constants_for(bool aligned) const
 
 size_t LaunchPlan::param_bytes() const
 {
+    if (gpu::is_graded(constants.colour))
+        return sizeof(gpu::GradedParams);
     if (module == "tile" || constants.staged)
         return sizeof params;
     return constants.device_weights ? offsetof(gpu::Params, staging)

@@ -7,7 +7,7 @@
 #include "core/colour/matrices.hpp"
 #include "core/plan/stages.hpp"
 #include "core/runtime/tables.hpp"
-#include "cuda/abi/params.hpp"
+#include "cuda/abi/grading.hpp"
 
 namespace pixfuse {
 
@@ -41,6 +41,7 @@ struct LaunchPlan : Launch {
     std::string kernel; // as people read it
     std::string module;
     Tables tables;
+    gpu::Grading grading{};
     bool window_is_aligned = true;
     int most_registers = 0; // for aligned planes; 0 leaves it to the driver
     int shared_limit = 0;   // what the kernel is loaded with, in bytes; likewise

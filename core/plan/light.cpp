@@ -3,16 +3,13 @@
 #include <cmath>
 
 #include "core/colour/curve.hpp"
+#include "core/colour/tone.hpp"
 #include "core/colour/transfers.hpp"
 #include "core/picture/config.hpp"
-#include "core/plan/launch_plan.hpp"
+#include "core/plan/grading.hpp"
 
 namespace pixfuse {
 namespace {
-
-// Signals matter down to 2^-24, and the light that they stand for down to about 2^-72.
-constexpr int signal_octaves = 24;
-constexpr int light_octaves = 72;
 
 // The extended transfers reach this many octaves past white, and as far below black. YUV's codes span less.
 constexpr int extended_signal_octaves = 2;
@@ -27,8 +24,9 @@ bool is_shallow(const Pipeline &pipeline)
 void plan_tone(LaunchPlan &launch, const Pipeline &pipeline)
 {
     const pixfuse_config &c = pipeline.config;
-    const double target = peak_of(c.dst.transfer);
-    const double peak = c.tonemap == PIXFUSE_TONEMAP_CLIP ? target : std::max(c.peak / reference_white_nits, target);
+    const double target = target_light(c);
+    const bool only_clips = c.tonemap == PIXFUSE_TONEMAP_CLIP || c.tonemap == PIXFUSE_TONEMAP_BT2446A;
+    const double peak = only_clips ? target : std::max(c.peak / reference_white_nits, target);
     const pixfuse_tonemap tonemap = peak > target ? c.tonemap : PIXFUSE_TONEMAP_CLIP;
     const auto gain = [&](double light) {
         light = std::max(light, 0x1p-24 * peak);
@@ -103,7 +101,7 @@ void plan_light(LaunchPlan &launch, const Pipeline &pipeline)
     k.from_hlg = pipeline.has(Stage::hlg_ootf);
     k.primaries = pipeline.has(Stage::primaries);
     k.gamut = pipeline.has(Stage::gamut);
-    k.tone = pipeline.has(Stage::tone_map);
+    k.tone = pipeline.has(Stage::tone_map) && !pipeline.maps_own_gamut();
     k.to_hlg = pipeline.has(Stage::inverse_hlg_ootf);
     k.encode = pipeline.has(Stage::encode_transfer);
     k.to_constant_luminance = pipeline.has(Stage::to_constant_luminance);
@@ -131,6 +129,7 @@ void plan_light(LaunchPlan &launch, const Pipeline &pipeline)
         light.scene_gain = add_curve(tables, hlg_scene_gain, light_octaves, 4 * hlg_peak, 3);
     if (k.encode)
         plan_encoding(launch, to);
+    plan_grading(launch, pipeline);
 
     convert_primaries(c.src.primaries, c.dst.primaries).copy_matrix(light.primaries);
     const Vec3 luminance = rgb_to_xyz(c.dst.primaries).m[1];

@@ -1,8 +1,10 @@
 #include "core/plan/loaded_launch.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
+#include "core/plan/grading.hpp"
 #include "core/runtime/scratch.hpp"
 
 namespace pixfuse {
@@ -35,11 +37,16 @@ void LoadedLaunch::load() const
 }
 
 void LoadedLaunch::queue(const Launch &launch, const Conversion &conversion, const pixfuse_job &job, bool aligned,
-                         const gpu::u8 *tables, CUstream stream) const
+                         const gpu::u8 *tables, const gpu::u8 *measured, CUstream stream) const
 {
     load();
-    gpu::Params params;
-    std::memcpy(&params, &launch.params, plan_.param_bytes());
+    gpu::GradedParams params;
+    std::memcpy(static_cast<gpu::Params *>(&params), &launch.params,
+                std::min(plan_.param_bytes(), sizeof launch.params));
+    if (gpu::is_graded(plan_.constants.colour)) {
+        params.grading = plan_.grading;
+        grade_job(params.grading, conversion, job, tables + tables_offset_, measured);
+    }
     params.tiling = launch.constants.tiling;
     std::memcpy(params.staging, launch.constants.staging, sizeof params.staging);
     point_at_tables(params, tables + tables_offset_);

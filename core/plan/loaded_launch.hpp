@@ -22,7 +22,7 @@ public:
     // Launches a job. `launch` is plan(), or a copy that has been adapted to the job, and `tables` is where the caller
     // has uploaded them.
     void queue(const Launch &launch, const Conversion &conversion, const pixfuse_job &job, bool aligned,
-               const gpu::u8 *tables, CUstream stream) const;
+               const gpu::u8 *tables, const gpu::u8 *measured, CUstream stream) const;
 
 private:
     Device &device_;

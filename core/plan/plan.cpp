@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/colour/lut.hpp"
 #include "core/picture/config.hpp"
 #include "core/picture/geometry.hpp"
 #include "core/picture/planes.hpp"
+#include "core/plan/grading.hpp"
 #include "core/runtime/error.hpp"
 #include "core/runtime/scratch.hpp"
 
@@ -59,15 +61,14 @@ pixfuse_config pixfuse::without_window(pixfuse_config config)
 }
 
 pixfuse_plan::pixfuse_plan(Device &device, KernelChooser &chooser, const pixfuse_config &config)
-    : device_(device), chooser_(chooser), tables_(device)
+    : device_(device), chooser_(chooser), tables_(device), scene_(device)
 {
     Tables tables;
     setup_ = set_up(config, false, tables);
     tables_.fill(tables.bytes());
 }
 
-std::unique_ptr<pixfuse_plan::Setup> pixfuse_plan::set_up(const pixfuse_config &config, bool pinned,
-                                                          Tables &tables) const
+std::unique_ptr<pixfuse_plan::Setup> pixfuse_plan::set_up(const pixfuse_config &config, bool pinned, Tables &tables)
 {
     auto setup = std::make_unique<Setup>(config);
     const Pipeline &pipeline = setup->pipeline;
@@ -80,6 +81,13 @@ std::unique_ptr<pixfuse_plan::Setup> pixfuse_plan::set_up(const pixfuse_config &
     if (config.crop_moves)
         for (LaunchPlan &launch : plan_moving(pipeline, device_.compute_capability()))
             setup->moving.emplace_back(device_, std::move(launch), config.aligned, tables);
+    if (config.lut)
+        setup->lut_serial = config.lut->serial;
+    if (pipeline.config.peak_detect) {
+        setup->meter.emplace(device_, pipeline.src, config.src.transfer, tables);
+        if (!scene_.data())
+            scene_.fill(std::array<std::byte, sizeof(gpu::SceneState)>{});
+    }
     if (config.deint)
         setup->deinterlacer.emplace(device_, config);
     if (config.deint && !pipeline.keeps_samples()) {
@@ -125,16 +133,24 @@ void pixfuse_plan::replace(const pixfuse_config &config, bool pinned, CUstream s
 void pixfuse_plan::update(const pixfuse_config &config, CUstream stream)
 {
     validate(config);
-    if (!usable_ || !config.crop_moves || !same_config(without_window(config), without_window(setup_->config)))
+    if (!usable_ || !config.crop_moves || !same_config(without_window(config), without_window(setup_->config)) ||
+        (config.lut && config.lut->serial != setup_->lut_serial))
         return replace(config, false, stream);
 
     usable_ = false;
     auto next = std::make_unique<Setup>(config);
     next->moving = std::move(setup_->moving);
     next->deinterlacer = setup_->deinterlacer;
+    next->meter = setup_->meter;
+    next->lut_serial = setup_->lut_serial;
     finish(*next);
     setup_ = std::move(next);
     usable_ = true;
+}
+
+bool pixfuse_plan::is_for(const pixfuse_config &config) const
+{
+    return same_config(setup_->config, config) && (!config.lut || config.lut->serial == setup_->lut_serial);
 }
 
 void pixfuse_plan::pin_crop(CUstream stream)
@@ -153,6 +169,7 @@ bool pixfuse_plan::check_planes_of(const pixfuse_job &job) const
     check_planes(source);
     check_planes(output);
     check_apart(output, source);
+    check_grading(setup.config, job);
     check_enum("the job's ", "field", int(job.field), 2 * PIXFUSE_FIELD_PROGRESSIVE - 1);
     PIXFUSE_REQUIRE(setup.deinterlacer || !(job.field || job.previous.data[0] || job.next.data[0]),
                     "the job has a field or neighbouring frames; set `deint` in the plan's configuration");
@@ -198,11 +215,17 @@ void pixfuse_plan::submit(const pixfuse_job &job, CUstream stream) const
 
 void pixfuse_plan::convert(const pixfuse_job &job, bool aligned, CUstream stream) const
 {
+    const auto measure = [&](const Conversion &conversion) {
+        return setup_->meter && job.scene_peak == 0
+                   ? setup_->meter->queue(conversion, job.src, tables_.data(), scene_.data(), stream)
+                   : nullptr;
+    };
     const LoadedLaunch *fixed = setup_->fixed.get();
     if (fixed && setup_->pipeline.is_window_of(job))
-        return fixed->queue(fixed->plan(), setup_->pipeline, job, aligned, tables_.data(), stream);
+        return fixed->queue(fixed->plan(), setup_->pipeline, job, aligned, tables_.data(), measure(setup_->pipeline),
+                            stream);
 
     const Pipeline own = pipeline_for(job);
     Launch launch;
-    choose(setup_->moving, own, launch).queue(launch, own, job, aligned, tables_.data(), stream);
+    choose(setup_->moving, own, launch).queue(launch, own, job, aligned, tables_.data(), measure(own), stream);
 }

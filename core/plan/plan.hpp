@@ -9,6 +9,7 @@
 #include "core/plan/deinterlacer.hpp"
 #include "core/plan/kernel_chooser.hpp"
 #include "core/plan/loaded_launch.hpp"
+#include "core/plan/scene_meter.hpp"
 #include "core/runtime/buffer.hpp"
 
 namespace pixfuse {
@@ -30,9 +31,15 @@ public:
     void check(const pixfuse_job &job) const;
     void submit(const pixfuse_job &job, CUstream stream) const;
     // Destroying the plan will then not wait for the GPU.
-    void recycle_memory() const { tables_.recycle(); }
+    void recycle_memory() const
+    {
+        tables_.recycle();
+        scene_.recycle();
+    }
 
     const pixfuse_config &config() const { return setup_->config; }
+    // Whether it was made for this configuration, and for this very LUT.
+    bool is_for(const pixfuse_config &config) const;
     // With the tags that it is made with.
     const pixfuse_desc &output() const { return setup_->output; }
     const std::string &description() const { return setup_->description; }
@@ -52,10 +59,12 @@ private:
         std::unique_ptr<pixfuse::LoadedLaunch> fixed; // for the plan's own window, unless that moves
         std::list<pixfuse::LoadedLaunch> moving;      // for any window
         std::optional<pixfuse::Deinterlacer> deinterlacer;
+        std::optional<pixfuse::SceneMeter> meter;
+        std::uint64_t lut_serial = 0;
         std::string description, stages;
     };
 
-    std::unique_ptr<Setup> set_up(const pixfuse_config &config, bool pinned, pixfuse::Tables &tables) const;
+    std::unique_ptr<Setup> set_up(const pixfuse_config &config, bool pinned, pixfuse::Tables &tables);
     void replace(const pixfuse_config &config, bool pinned, CUstream stream);
     // Gives whether they are aligned.
     bool check_planes_of(const pixfuse_job &job) const;
@@ -67,5 +76,6 @@ private:
     pixfuse::KernelChooser &chooser_;
     std::unique_ptr<Setup> setup_;
     pixfuse::DeviceBuffer tables_;
+    pixfuse::DeviceBuffer scene_; // what peak detection remembers, which outlasts an update
     bool usable_ = true;
 };

@@ -18,7 +18,7 @@ bool is_constant_luminance(const Conversion &c, const pixfuse_desc &desc)
 
 bool goes_through_rgb(const Conversion &c)
 {
-    return !c.config.depth && (goes_linear(c) || c.config.src.matrix != c.config.dst.matrix);
+    return !c.config.depth && (goes_linear(c) || c.config.lut || c.config.src.matrix != c.config.dst.matrix);
 }
 
 bool changes_primaries(const Conversion &c) { return c.config.src.primaries != c.config.dst.primaries; }
@@ -70,7 +70,7 @@ bool is_needed(Stage stage, const Conversion &c)
     case Stage::deinterlace: return config.deint;
     case Stage::replace_non_finite:
         return c.src.is(Format::floating) && !config.depth &&
-               (!c.dst.is(Format::floating) || config.clamp || goes_linear(c));
+               (!c.dst.is(Format::floating) || config.clamp || goes_linear(c) || config.lut);
     case Stage::bayer_levels: return c.has_bayer_levels();
     case Stage::demosaic: return mosaic;
     case Stage::upsample_chroma:
@@ -79,12 +79,15 @@ bool is_needed(Stage stage, const Conversion &c)
     case Stage::premultiply:
     case Stage::unpremultiply: return c.premultiplies;
     case Stage::resample: return !c.is_pointwise();
-    case Stage::to_rgb: return goes_through_rgb(c) && !c.src.is_rgb();
+    case Stage::dolby_vision: return config.dolby_vision;
+    case Stage::lut: return config.lut;
+    case Stage::to_rgb: return goes_through_rgb(c) && !c.src.is_rgb() && !config.dolby_vision;
     case Stage::from_constant_luminance: return is_constant_luminance(c, src);
     case Stage::decode_transfer: return goes_linear(c) && src.transfer != PIXFUSE_TRANSFER_LINEAR;
     case Stage::hlg_ootf: return goes_linear(c) && src.transfer == PIXFUSE_TRANSFER_HLG;
     case Stage::primaries: return changes_primaries(c);
-    case Stage::gamut: return limits_light(c) && may_leave_gamut(c) && dst.primaries != PIXFUSE_PRIMARIES_XYZ;
+    case Stage::gamut:
+        return limits_light(c) && may_leave_gamut(c) && dst.primaries != PIXFUSE_PRIMARIES_XYZ && !c.maps_own_gamut();
     case Stage::tone_map: return needs_tone_map(c);
     case Stage::inverse_hlg_ootf: return goes_linear(c) && dst.transfer == PIXFUSE_TRANSFER_HLG;
     case Stage::encode_transfer: return goes_linear(c) && is_bounded(dst);
@@ -120,7 +123,7 @@ std::string describe(Stage stage, const Conversion &c)
     const auto range = [](const pixfuse_desc &desc) { return desc.range == PIXFUSE_RANGE_FULL ? "full" : "limited"; };
     const auto coding = [&](const pixfuse_desc &desc) { return name_of(desc.matrix) + std::string(" ") + range(desc); };
     const auto change = [](const char *from, const char *to) { return from + std::string(" to ") + to; };
-    const bool rolls_off = config.peak / reference_white_nits > peak_of(config.dst.transfer);
+    const bool rolls_off = config.peak / reference_white_nits > target_light(config) || c.maps_own_gamut();
 
     switch (stage) {
     case Stage::unpack: return with("unpack", c.src.name);
@@ -133,13 +136,18 @@ std::string describe(Stage stage, const Conversion &c)
     case Stage::resample: return with("resample", name_of(config.interp) + geometry_of(c));
     case Stage::unpremultiply: return "unpremultiply";
     case Stage::to_rgb: return with("YUV to RGB", coding(config.src));
+    case Stage::dolby_vision: return "Dolby Vision reshaping";
+    case Stage::lut: return "LUT";
     case Stage::from_constant_luminance: return "undo constant luminance";
     case Stage::decode_transfer: return with("linearise", name_of(config.src.transfer));
     case Stage::hlg_ootf: return "HLG OOTF";
     case Stage::primaries:
         return with("primaries", change(name_of(config.src.primaries), name_of(config.dst.primaries)));
     case Stage::gamut: return "gamut map";
-    case Stage::tone_map: return with("tone map", name_of(rolls_off ? config.tonemap : PIXFUSE_TONEMAP_CLIP));
+    case Stage::tone_map:
+        return with("tone map", name_of(rolls_off ? config.tonemap : PIXFUSE_TONEMAP_CLIP) +
+                                    (config.tonemap_mode ? std::string(" on ") + name_of(config.tonemap_mode) : "") +
+                                    (config.peak_detect ? ", with peak detection" : ""));
     case Stage::inverse_hlg_ootf: return "inverse HLG OOTF";
     case Stage::encode_transfer: return with("delinearise", name_of(config.dst.transfer));
     case Stage::to_constant_luminance: return "constant luminance";
@@ -159,6 +167,11 @@ std::string describe(Stage stage, const Conversion &c)
 
 } // namespace
 
+double target_light(const pixfuse_config &config)
+{
+    return config.target_peak > 0 ? config.target_peak / reference_white_nits : peak_of(config.dst.transfer);
+}
+
 bool is_bounded(const pixfuse_desc &dst)
 {
     return dst.transfer != PIXFUSE_TRANSFER_LINEAR || !format_of(dst.format).is(Format::floating);
@@ -170,7 +183,7 @@ Pipeline::Pipeline(const Conversion &conversion) : Conversion(conversion)
         stages_[i] = Stage(i);
     const auto at = [&](Stage stage) { return stages_.begin() + int(stage); };
     if (linearises)
-        std::rotate(at(Stage::premultiply), at(Stage::to_rgb), at(Stage::primaries));
+        std::rotate(at(Stage::premultiply), at(Stage::dolby_vision), at(Stage::lut));
     count_ = std::remove_if(stages_.begin(), stages_.end(), [&](Stage stage) { return !is_needed(stage, *this); }) -
              stages_.begin();
 }
@@ -179,7 +192,8 @@ bool Pipeline::has(Stage stage) const { return std::ranges::count(stages(), stag
 
 bool Pipeline::has_curves() const
 {
-    return goes_linear(*this) || has(Stage::from_constant_luminance) || has(Stage::to_constant_luminance);
+    return goes_linear(*this) || has(Stage::lut) || has(Stage::from_constant_luminance) ||
+           has(Stage::to_constant_luminance);
 }
 
 std::string Pipeline::describe_stages() const

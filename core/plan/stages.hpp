@@ -23,11 +23,13 @@ enum class Stage {
     resample,
     unpremultiply,
     // To linear light. With `linear_light` these come before premultiply
+    dolby_vision,
     to_rgb,
     from_constant_luminance,
     decode_transfer,
     hlg_ootf,
     // Once for each output pixel
+    lut,
     primaries,
     gamut,
     tone_map,
@@ -65,6 +67,9 @@ private:
     std::array<Stage, size_t(Stage::pack) + 1> stages_{};
     size_t count_ = 0;
 };
+
+// The brightest light that the output is to have.
+double target_light(const pixfuse_config &config);
 
 // Whether an output has a black and a peak that light must be brought within.
 bool is_bounded(const pixfuse_desc &dst);

@@ -24,6 +24,8 @@ constexpr Tile cursor{2, 7, 256};
 constexpr int least_scanned_pixels = 256 * 256;
 constexpr int found_box_blocks = 792; // that share the tiles of a box which only the device knows
 
+constexpr int scene_blocks = 270; // that share the rows which peak detection reads
+
 // A block needs a warp for each 16 columns, and a thread for each pixel block.
 constexpr Tile matrix[] = {
     {8, 16, 128, 2000}, {8, 32, 256, 450}, {8, 16, 128, 900}, {8, 16, 256, 330}, {8, 8, 128, 900}, {8, 8, 256, 130},

@@ -78,6 +78,9 @@ enum Mixing : int {
     unpack_depth,
 };
 
+// Beside Colour::tone, which is a gain on the largest channel. The last four are Jellyfin's modes.
+enum ToneMethod : int { no_tone_method, by_scene, by_bt2446, on_largest, on_each, on_luminance, on_ictcp };
+
 struct Colour {
     Mixing first_mixing, mixing, last_mixing; // for Params::first if it linearises, and for main and last
     int inputs;                               // a bit for each channel that has values
@@ -89,6 +92,10 @@ struct Colour {
     int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
     int from_extended, to_extended; // decoding or encoding has a second curve, for negative values
     int to_log;                     // the encoding curve runs on below 0, since a table cannot follow its corner there
+    // These have their params in cuda/abi/grading.hpp.
+    ToneMethod tone_method;
+    int fades; // highlights, towards grey
+    int lut_1d, lut_3d, dolby_vision;
 };
 
 struct Writer {

@@ -57,4 +57,4 @@ DEVICE void convert(const Constants &k, const Params &p)
 } // namespace
 } // namespace pixfuse::gpu
 
-KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::Params, pixfuse::gpu::convert)
+KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::GradedParams, pixfuse::gpu::convert)

@@ -18,6 +18,8 @@ DEVICE LayerConstants without_unused(LayerConstants k)
     Constants &engine = k.engine;
     engine.reader.demosaic = no_demosaic;
     engine.colour.shared_decode = engine.colour.linearise = 0;
+    engine.colour.tone_method = no_tone_method;
+    engine.colour.lut_1d = engine.colour.lut_3d = engine.colour.dolby_vision = 0;
     engine.writer.halves = engine.writer.layout.surface = 0;
     engine.fields = 1;
     return k;

@@ -125,4 +125,4 @@ DEVICE void matrix(const Constants &constants, const Params &p)
 } // namespace
 } // namespace pixfuse::gpu
 
-KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::Params, pixfuse::gpu::matrix)
+KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::GradedParams, pixfuse::gpu::matrix)

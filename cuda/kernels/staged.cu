@@ -137,4 +137,4 @@ DEVICE void staged(const Constants &constants, const Params &p)
 } // namespace
 } // namespace pixfuse::gpu
 
-KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::Params, pixfuse::gpu::staged)
+KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::GradedParams, pixfuse::gpu::staged)

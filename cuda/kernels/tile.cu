@@ -173,4 +173,4 @@ DEVICE void tile(const Constants &constants, const Params &p)
 } // namespace
 } // namespace pixfuse::gpu
 
-KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::Params, pixfuse::gpu::tile)
+KERNEL(NAME, pixfuse::gpu::Constants, pixfuse::gpu::GradedParams, pixfuse::gpu::tile)

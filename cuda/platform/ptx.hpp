@@ -181,6 +181,22 @@ DEVICE void raise_to(u8 *at, int value)
         asm volatile("red.global.max.s32 [%0], %1;" ::"l"(at), "r"(value));
 }
 
+// These are atomic, and give what was there.
+DEVICE u32 fetch_add(u8 *at, u32 value)
+{
+    asm volatile("atom.global.add.u32 %0, [%1], %0;" : "+r"(value) : "l"(at) : "memory");
+    return value;
+}
+
+DEVICE u32 exchange(u8 *at, u32 value)
+{
+    asm volatile("atom.global.exch.b32 %0, [%1], %0;" : "+r"(value) : "l"(at) : "memory");
+    return value;
+}
+
+// Other blocks see this thread's accesses before it earlier than those after it.
+DEVICE void fence() { asm volatile("membar.gl;" ::: "memory"); }
+
 DEVICE u32 load_surface(const u8 *surface, int x_bytes, int y)
 {
     u32 value;
@@ -229,6 +245,12 @@ DEVICE void store_shared(int word, const Words<N> &w, int more = 0)
         asm volatile("st.shared.v2.u32 [%0], {%1,%2};" ::"r"(at), "r"(w[0]), "r"(w[1]));
     else
         asm volatile("st.shared.u32 [%0], %1;" ::"r"(at), "r"(w[0]));
+}
+
+// This is atomic.
+DEVICE void add_shared(int word, u32 value)
+{
+    asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(shared_address(word, 0)), "r"(value));
 }
 
 DEVICE void store_shared_u8(int byte, u32 value)

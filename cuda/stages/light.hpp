@@ -2,26 +2,11 @@
 #pragma once
 
 #include "cuda/stages/curve.hpp"
-#include "cuda/stages/pixel.hpp"
+#include "cuda/stages/dolby_vision.hpp"
+#include "cuda/stages/lut.hpp"
+#include "cuda/stages/tone.hpp"
 
 namespace pixfuse::gpu {
-
-// For weights that sum to one. Several of these on one pixel share their differences, and grey stays exact.
-DEVICE float weighted_mean(const float *weights, const Pixel &pixel)
-{
-    return fma(weights[2], pixel.c[2] - pixel.c[1], fma(weights[0], pixel.c[0] - pixel.c[1], pixel.c[1]));
-}
-
-// BT.2020's luminance (table 4).
-constexpr float luminance_red = 0.2627F;
-constexpr float luminance_green = 0.6780F;
-constexpr float luminance_blue = 0.0593F;
-
-DEVICE float bt2020_luminance(const Pixel &pixel)
-{
-    const float weights[3] = {luminance_red, luminance_green, luminance_blue};
-    return dot(weights, pixel);
-}
 
 DEVICE void from_constant_luminance(Pixel &pixel, const Params &p)
 {
@@ -50,6 +35,8 @@ DEVICE void decode_light(PixelBlock &pixels, const Colour &colour, const Params 
 {
     if (colour.from_constant_luminance)
         each_pixel(pixels, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });
+    if (colour.dolby_vision)
+        each_quad(pixels, [&](PixelQuad &quad) { reshape(quad, grading_of(p).dolby); });
     if (colour.shared_decode)
         each_pixel(pixels, [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_shared(thread, x); }); });
     else if (colour.from_extended)
@@ -59,6 +46,8 @@ DEVICE void decode_light(PixelBlock &pixels, const Colour &colour, const Params 
     else if (colour.decode)
         each_pixel(pixels,
                    [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_unscaled(p.light.decode, x); }); });
+    if (colour.dolby_vision)
+        mix_dolby_light(pixels, grading_of(p).dolby);
     if (colour.from_hlg)
         each_pixel(pixels,
                    [&](Pixel &pixel) { multiply(pixel, evaluate(p.light.display_gain, bt2020_luminance(pixel))); });
@@ -89,13 +78,11 @@ DEVICE void bring_into_gamut(Pixel &pixel, const Params &p)
 
 DEVICE void encode_light(PixelBlock &pixels, const Colour &colour, const Params &p)
 {
+    apply_lut(pixels, colour, p);
+    map_before_primaries(pixels, colour, p);
     if (colour.primaries)
-        each_pixel(pixels, [&](Pixel &pixel) {
-            const Pixel in = pixel;
-            UNROLL
-            for (int c = 0; c < 3; c++)
-                pixel.c[c] = weighted_mean(p.light.primaries[c], in);
-        });
+        each_pixel(pixels, [&](Pixel &pixel) { mix_keeping_grey(pixel, p.light.primaries); });
+    map_after_primaries(pixels, colour, p);
     if (colour.gamut && leaves_gamut(pixels))
         each_pixel(pixels, [&](Pixel &pixel) { bring_into_gamut(pixel, p); });
     if (colour.tone)

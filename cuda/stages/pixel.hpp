@@ -30,9 +30,71 @@ DEVICE void each_pixel(PixelBlock &pixels, Stage stage)
     }
 }
 
+// The pixels of two columns of a block.
+struct PixelQuad {
+    Pixel pixel[4];
+
+    template <class Stage>
+    DEVICE void each(Stage stage)
+    {
+        UNROLL
+        for (Pixel &one : pixel)
+            stage(one);
+    }
+};
+
+// For long stages, whose code this keeps to a quarter. Registers cannot be indexed in a loop, so each turn takes the
+// first two columns, moves the others up, and puts its result last. Alpha stays where it is, and means nothing there.
+template <class Stage>
+DEVICE void each_quad(PixelBlock &pixels, Stage stage)
+{
+    ROLLED
+    for (int turn = 0; turn < block_width / 2; turn++) {
+        PixelQuad quad{
+            {pixel_at(pixels, 0, 0), pixel_at(pixels, 0, 1), pixel_at(pixels, 1, 0), pixel_at(pixels, 1, 1)}};
+        stage(quad);
+        UNROLL
+        for (int c = 0; c < 3; c++) {
+            UNROLL
+            for (int r = 0; r < block_height; r++) {
+                UNROLL
+                for (int i = 0; i < block_width; i++)
+                    pixels.value[c][r][i] = i + 2 < block_width ? pixels.value[c][r][(i + 2) % block_width]
+                                                                : quad.pixel[2 * r + i % 2].c[c];
+            }
+        }
+    }
+}
+
 DEVICE float dot(const float *weights, const Pixel &pixel)
 {
     return fma(weights[2], pixel.c[2], fma(weights[1], pixel.c[1], weights[0] * pixel.c[0]));
+}
+
+// For weights that sum to one. Several of these on one pixel share their differences, and grey stays exact.
+DEVICE float weighted_mean(const float *weights, const Pixel &pixel)
+{
+    return fma(weights[2], pixel.c[2] - pixel.c[1], fma(weights[0], pixel.c[0] - pixel.c[1], pixel.c[1]));
+}
+
+// For a matrix whose rows sum to one.
+DEVICE void mix_keeping_grey(Pixel &pixel, const float (*matrix)[3])
+{
+    const Pixel in = pixel;
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        pixel.c[c] = weighted_mean(matrix[c], in);
+}
+
+// BT.2020's luminance (table 4).
+constexpr float luminance_red = 0.2627F;
+constexpr float luminance_green = 0.6780F;
+constexpr float luminance_blue = 0.0593F;
+
+DEVICE float bt2020_luminance(const Pixel &pixel)
+{
+    const float weights[3] = {luminance_red, luminance_green, luminance_blue};
+    return dot(weights, pixel);
 }
 
 DEVICE void multiply(Pixel &pixel, float gain)

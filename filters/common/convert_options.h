@@ -34,6 +34,7 @@ typedef struct ConvertOptions {
     int format;    /* AVPixelFormat; NONE keeps the input's */
     Tags in, out;  /* where set, they beat the frame's and the link's */
     int tone_maps; /* the user asked for that by name, so HDR becomes BT.709 unless `out` has a transfer */
+    int apply_dovi;
     int passthrough;
 
     /* The fields that do not depend on the frame. */

@@ -48,6 +48,7 @@ void ff_convert_uninit(AVFilterContext *ctx)
     /* The pool keeps the CUDA context alive, so it goes last. */
     pixfuse_plan_destroy(s->plan);
     pixfuse_context_destroy(s->context);
+    pixfuse_lut_destroy(s->lut);
     ff_convert_free_fields(&s->fields);
     av_frame_free(&s->spare);
     av_buffer_unref(&s->pool);
@@ -62,6 +63,7 @@ static int decide(AVFilterContext *ctx, const Source *source, enum AVPixelFormat
 
     *conversion = (Conversion){.config = s->options.config};
     conversion->config.deint = source->deint;
+    conversion->config.dolby_vision = source->decodes_dolby_vision;
     if ((ret = ff_convert_describe(ctx, source, format, conversion)) < 0 ||
         (ret = ff_convert_place(ctx, source, conversion)) < 0 ||
         (ret = ff_convert_resolve(ctx, source, conversion)) < 0)
@@ -95,6 +97,8 @@ static int config_output(AVFilterLink *outlink)
         .tags = {{inlink->colorspace, inlink->color_range, AVCHROMA_LOC_UNSPECIFIED, AVCOL_TRC_UNSPECIFIED,
                   AVCOL_PRI_UNSPECIFIED}},
     };
+    if (inlink->colorspace == AVCOL_SPC_IPT_C2) /* Dolby Vision's, for which frames may bring a formula */
+        source.tags.of[TAG_MATRIX] = AVCOL_SPC_UNSPECIFIED;
     const enum AVPixelFormat format = ff_converter_output_format(ctx, source.format);
     if (!s->pool) {
         s->negotiated_matrix = s->options.is_unscaled ? AVCOL_SPC_UNSPECIFIED : outlink->colorspace;
@@ -164,7 +168,7 @@ static int follow(AVFilterContext *ctx, const AVFrame *frame)
     const int is_like_last =
         source.format == s->source.format && frame->width == s->source.width && frame->height == s->source.height;
     source.deint = is_deinterlacing(s) ? s->options.deint.method : is_like_last ? s->source.deint : PIXFUSE_DEINT_NONE;
-    ff_convert_read_side_data(&s->options, frame, &source);
+    ff_convert_read_hdr(ctx, frame, &source);
     if ((ret = ff_convert_frame_geometry(ctx, frame, &source)) < 0)
         return ret;
 
@@ -221,7 +225,8 @@ int ff_convert_frame(AVFilterContext *ctx, AVFrame *frame)
     frame->sample_aspect_ratio = conversion->sar;
     if (!keeps(conversion, PIXFUSE_CHANGE_ALPHA) || !has_flag(conversion->dst_format, AV_PIX_FMT_FLAG_ALPHA))
         compat_set_alpha_mode(frame, AVALPHA_MODE_UNSPECIFIED);
-    ff_convert_prune_frame(&s->options, conversion, frame);
+    if ((ret = ff_convert_prune_frame(&s->options, conversion, frame)) < 0)
+        return ret;
 
     return keeps(conversion, CHANGES_GEOMETRY)
                ? 0

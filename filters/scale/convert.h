@@ -8,16 +8,6 @@
 #include "libavfilter/filters.h"
 #include "libavutil/eval.h"
 
-/* The rows that both option tables have for the curves. */
-// clang-format off
-#define TONEMAP_VALUES \
-    VALUE("bt2390", "BT.2390's roll-off, which leaves midtones alone", PIXFUSE_TONEMAP_BT2390, "tonemap"), \
-    VALUE("hable", "filmic: darker, with more highlight detail", PIXFUSE_TONEMAP_HABLE, "tonemap"), \
-    VALUE("mobius", "unchanged up to 0.3 of white, then compressed", PIXFUSE_TONEMAP_MOBIUS, "tonemap"), \
-    VALUE("reinhard", "compressed throughout", PIXFUSE_TONEMAP_REINHARD, "tonemap"), \
-    VALUE("clip", "unchanged up to white, then cut off", PIXFUSE_TONEMAP_CLIP, "tonemap")
-// clang-format on
-
 /* The part of a frame that its crop fields leave, and the moment. */
 typedef struct Visible {
     int x, y, w, h;
@@ -39,7 +29,9 @@ typedef struct Source {
     int keeps_crop_fields; /* the whole frame is converted, and they stay on it */
     int interlaced;        /* resample the fields apart */
     int unasked_fields;    /* flagged as interlaced, and no option says what to do about it */
-    int premultiplied, dolby_vision_5;
+    int premultiplied;
+    int dolby_vision, dolby_vision_5; /* there is a mapping that suits the frame; it is of profile 5 */
+    int decodes_dolby_vision;
     Tags tags;
     int deint; /* pixfuse_deint */
 } Source;
@@ -62,6 +54,19 @@ typedef struct Conversion {
 
 static inline int keeps(const Conversion *conversion, unsigned changes) { return !(conversion->changes & changes); }
 
+static inline int asks_for_light(const ConvertOptions *options)
+{
+    return options->tone_maps || options->config.lut ||
+           ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]) ||
+           ff_pixfuse_tag_is_set(TAG_PRIMARIES, options->out.of[TAG_PRIMARIES]);
+}
+
+static inline const void *side_data_of(const AVFrame *frame, enum AVFrameSideDataType type, size_t size)
+{
+    const AVFrameSideData *side_data = av_frame_get_side_data(frame, type);
+    return side_data && side_data->size >= size ? side_data->data : NULL;
+}
+
 /* The matters that a filter warns of. */
 typedef enum Warning {
     WARNING_MATRIX,
@@ -70,6 +75,7 @@ typedef enum Warning {
     WARNING_TRANSFER,
     WARNING_PEAK,
     WARNING_DOLBY_VISION,
+    WARNING_RPU,
     WARNING_FIELDS,
     WARNING_LATE_ROTATION,
     WARNING_FLOAT_OUTPUT,
@@ -90,6 +96,20 @@ typedef struct Fields {
     CCFifo captions;
 } Fields;
 
+/* In nits; 0 if unknown. */
+typedef struct Scene {
+    float peak, mean;
+} Scene;
+
+/* What the stream's last good RPU said. */
+typedef struct DolbyVision {
+    pixfuse_dolby_vision mapping;
+    Scene scene;
+    double peak; /* of the mastering display, in nits */
+    int has_mapping, is_profile_5;
+    int is_damaged; /* the last frame's own RPU */
+} DolbyVision;
+
 /* Each pair is across and down. */
 typedef struct Border {
     int size[2];     /* of the output */
@@ -106,6 +126,9 @@ typedef struct Convert {
 
     AVExpr *crop[CROP_COUNT];
     Fields fields;
+    DolbyVision dolby_vision;
+    Scene scene; /* of the last frame, for its job */
+    pixfuse_lut *lut;
     AVBufferRef *pool; /* of the output link; the input's own if frames may be passed on */
     AVFrame *spare;    /* empty between frames */
     pixfuse_context *context;
@@ -182,12 +205,15 @@ int ff_convert_command(AVFilterContext *ctx, const char *command, const char *ar
 
 void ff_convert_warn(AVFilterContext *ctx, const Source *source, const Conversion *conversion);
 
+/* ---- convert_hdr.c ---- */
+
+/* Sets `s->scene`, and fills in the peaks and Dolby Vision of a `source` that has its format and tags. */
+void ff_convert_read_hdr(AVFilterContext *ctx, const AVFrame *frame, Source *source);
+
 /* ---- convert_side_data.c ---- */
 
-/* Fills in the peaks and the Dolby Vision profile of a `source` that has its tags. */
-void ff_convert_read_side_data(const ConvertOptions *options, const AVFrame *frame, Source *source);
 /* Each removes what the conversion has made untrue. */
-void ff_convert_prune_frame(const ConvertOptions *options, const Conversion *conversion, AVFrame *frame);
+int ff_convert_prune_frame(const ConvertOptions *options, const Conversion *conversion, AVFrame *frame);
 void ff_convert_prune_link(const ConvertOptions *options, const Conversion *conversion, AVFilterLink *link);
 
 #endif

@@ -20,7 +20,8 @@ static AVFilterFormats *output_matrices(const ConvertOptions *options)
     AVFilterFormats *list = ff_all_color_spaces();
     unsigned kept = 0;
 
-    if (!list || !options->tone_maps || ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]))
+    if (!list || !(options->tone_maps || options->config.lut) ||
+        ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]))
         return list;
     for (unsigned i = 0; i < list->nb_formats; i++)
         if (!is_bt2020(list->formats[i]))
@@ -74,6 +75,17 @@ static void read_input(AVFilterContext *ctx, const Source *source, Conversion *c
     for (int i = 0; i < TAG_COUNT; i++)
         tags[i] = ff_pixfuse_tag_is_set(i, options->in.of[i]) ? options->in.of[i] : source->tags.of[i];
 
+    if (source->decodes_dolby_vision) {
+        tags[TAG_MATRIX] = AVCOL_SPC_BT2020_NCL;
+        tags[TAG_TRANSFER] = AVCOL_TRC_SMPTE2084;
+        tags[TAG_PRIMARIES] = AVCOL_PRI_BT2020;
+    }
+    /* A LUT needs no formula for a camera's log curve or its gamut. */
+    if (options->config.lut && is_foreign(TAG_TRANSFER, tags[TAG_TRANSFER]))
+        tags[TAG_TRANSFER] = AVCOL_TRC_UNSPECIFIED;
+    if (options->config.lut && is_foreign(TAG_PRIMARIES, tags[TAG_PRIMARIES]))
+        tags[TAG_PRIMARIES] = AVCOL_PRI_UNSPECIFIED;
+
     /* RGB and gray frames often carry the matrix of the YUV that they came from, or of a PNG decoder. */
     if (is_rgb(source->format)) {
         tags[TAG_MATRIX] = AVCOL_SPC_RGB;
@@ -120,9 +132,9 @@ static void choose_output(AVFilterContext *ctx, const Source *source, enum AVPix
 {
     const Convert *s = ctx->priv;
     const int transfer = conversion->in.of[TAG_TRANSFER];
-    const int becomes_sdr = s->options.tone_maps &&
-                            !ff_pixfuse_tag_is_set(TAG_TRANSFER, s->options.out.of[TAG_TRANSFER]) &&
-                            (is_hdr(transfer) || (transfer == AVCOL_TRC_LINEAR && source->peak > 0));
+    const int is_bright = is_hdr(transfer) || (transfer == AVCOL_TRC_LINEAR && source->peak > 0);
+    const int becomes_sdr = !ff_pixfuse_tag_is_set(TAG_TRANSFER, s->options.out.of[TAG_TRANSFER]) &&
+                            (s->options.config.lut || (s->options.tone_maps && is_bright));
     Tags *tags = &conversion->wanted;
 
     *tags = s->options.out;
@@ -191,7 +203,7 @@ static int check_foreign_tags(AVFilterContext *ctx, const Source *source, const 
     const int pads_in_color = pads && config->fill_rgb[0] + config->fill_rgb[1] + config->fill_rgb[2] > 0;
     const int new_primaries = asks_for_change(TAG_PRIMARIES, in, wanted);
     const int needs_light = new_primaries || asks_for_change(TAG_TRANSFER, in, wanted) || config->linear_light;
-    const int needs_rgb = needs_light || is_rgb(format) || asks_for_change(TAG_MATRIX, in, wanted);
+    const int needs_rgb = needs_light || config->lut || is_rgb(format) || asks_for_change(TAG_MATRIX, in, wanted);
     const int acts_on[TAG_COUNT] = {
         [TAG_MATRIX] = needs_rgb || pads,
         [TAG_RANGE] = 1,
@@ -201,13 +213,14 @@ static int check_foreign_tags(AVFilterContext *ctx, const Source *source, const 
     };
 
     /* Its frames may be tagged as anything, even as what is asked for. Their metadata suits only deep YUV as it is. */
-    if (source->dolby_vision_5 &&
+    if (source->dolby_vision_5 && !source->decodes_dolby_vision &&
         (needs_rgb || asks_for_change(TAG_RANGE, in, wanted) || !is_yuv(format) || depth_of(format) < 10 ||
          ff_pixfuse_tag_is_set(TAG_TRANSFER, wanted->of[TAG_TRANSFER]) ||
          ff_pixfuse_tag_is_set(TAG_PRIMARIES, wanted->of[TAG_PRIMARIES]) || ff_convert_options(ctx)->tone_maps)) {
-        av_log(ctx, AV_LOG_ERROR,
-               "Dolby Vision profile 5 has no HDR10 or HLG base layer, and would come out green and purple; convert it "
-               "with the libplacebo filter\n");
+        av_log(
+            ctx, AV_LOG_ERROR,
+            "Dolby Vision profile 5 has no HDR10 or HLG base layer, and would come out green and purple; decoding it "
+            "needs apply_dovi=1, no lut, a good RPU and YUV of at least 10 bits\n");
         return AVERROR(ENOSYS);
     }
 

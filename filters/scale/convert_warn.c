@@ -49,12 +49,14 @@ static void warn_of_light(AVFilterContext *ctx, const Source *source, const Conv
     if (keeps_hdr && conversion->dst_format != conversion->src_format &&
         is_read_as_sdr(conversion->dst_format, &conversion->config))
         WARN_ONCE(ctx, WARNING_HDR,
-                  "HDR (%s) goes to %s without tone mapping, and will look washed out; give scale_cuda tonemap=bt2390 "
+                  "HDR (%s) goes to %s without tone mapping, and will look washed out; give scale_cuda tonemap=auto "
                   "for SDR, or out_transfer=%s to keep it HDR\n",
                   av_color_transfer_name(transfer), av_get_pix_fmt_name(conversion->dst_format),
                   av_color_transfer_name(transfer));
     if (keeps_hdr && options->config.peak > 0)
         WARN_ONCE(ctx, WARNING_HDR, "peak does nothing without tonemap or out_transfer\n");
+    if (options->config.peak_detect && is_hdr(transfer) && is_hdr(conversion->tags.of[TAG_TRANSFER]))
+        WARN_ONCE(ctx, WARNING_HDR, "peak_detect does nothing for HDR output, whose curve is fixed\n");
 
     if (!ff_pixfuse_tag_is_set(TAG_TRANSFER, transfer) &&
         (options->tone_maps || (looks_like_hdr && options->out.of[TAG_TRANSFER] >= 0)))
@@ -68,7 +70,8 @@ static void warn_of_light(AVFilterContext *ctx, const Source *source, const Conv
                   "Ignoring an implausible peak of %g nits in the HDR metadata, and taking %g; peak sets another\n",
                   source->implausible_peak, source->peak > 0 ? source->peak : 1000);
 
-    if (source->dolby_vision_5 && !conversion->keeps_samples && options->format == AV_PIX_FMT_NONE)
+    if (source->dolby_vision_5 && !source->decodes_dolby_vision && !conversion->keeps_samples &&
+        options->format == AV_PIX_FMT_NONE)
         WARN_ONCE(ctx, WARNING_DOLBY_VISION,
                   "Dolby Vision profile 5 will look green and purple unless a later filter or the encoder uses its "
                   "metadata; if one does, set format=%s\n",
@@ -110,5 +113,6 @@ void ff_convert_warn(AVFilterContext *ctx, const Source *source, const Conversio
     if (conversion->config.depth)
         return;
     warn_of_matrix(ctx, source, conversion);
-    warn_of_light(ctx, source, conversion);
+    if (!conversion->config.lut)
+        warn_of_light(ctx, source, conversion);
 }

@@ -5,7 +5,10 @@
 
 #include "../common/compat.h"
 #include "../common/options.h"
+#include "../cursor/text.h"
 #include "convert.h"
+
+#include "libavutil/file.h"
 
 /* FFmpeg's own scale_cuda gave the first five their numbers. */
 enum { ALGO_DEFAULT, ALGO_NEAREST, ALGO_BILINEAR, ALGO_BICUBIC, ALGO_LANCZOS, ALGO_SPLINE36, ALGO_AREA, ALGO_COUNT };
@@ -18,7 +21,8 @@ typedef struct Scale {
     double param;
     uint8_t fillcolor[4];
     char *in_float_range, *out_float_range, *mean, *std, *wb_gains;
-    double black_level;
+    double black_level, target_peak;
+    char *lut;
 } Scale;
 
 /* Reads `count` numbers, or one for all three channels. */
@@ -76,6 +80,53 @@ static int parse_factors(AVFilterContext *ctx, const char *name, const char *tex
     return ret;
 }
 
+static int load_lut(AVFilterContext *ctx)
+{
+    Scale *s = ctx->priv;
+    uint8_t *text;
+    size_t size;
+    CursorWhy why;
+    pixfuse_error error;
+
+    int ret = ff_cursor_map_file(s->lut, &text, &size, &why);
+    const char *reason = ret < 0 ? why.text : error.message;
+    if (ret >= 0) {
+        if (pixfuse_lut_create((const char *)text, size, &s->convert.lut, &error))
+            ret = error.status == PIXFUSE_ERROR_MEMORY ? AVERROR(ENOMEM) : AVERROR_INVALIDDATA;
+        av_file_unmap(text, size);
+    }
+    if (ret < 0)
+        av_log(ctx, AV_LOG_ERROR, "Cannot load the LUT '%s': %s\n", s->lut, reason);
+    s->convert.options.config.lut = s->convert.lut;
+    return ret;
+}
+
+static int settle_light(AVFilterContext *ctx)
+{
+    Scale *s = ctx->priv;
+    ConvertOptions *options = &s->convert.options;
+    pixfuse_config *config = &options->config;
+
+    options->tone_maps = (int)config->tonemap != NOT_GIVEN || config->peak_detect;
+    if ((int)config->tonemap == NOT_GIVEN)
+        config->tonemap = PIXFUSE_TONEMAP_AUTO;
+    config->target_peak = (float)s->target_peak;
+    if (s->target_peak > 0 && !ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]))
+        options->out.of[TAG_TRANSFER] = AVCOL_TRC_SMPTE2084;
+    if (config->peak_detect && config->peak > 0) {
+        av_log(ctx, AV_LOG_ERROR, "peak_detect measures the peak; set only one of peak and peak_detect\n");
+        return AVERROR(EINVAL);
+    }
+    if (!s->lut)
+        return 0;
+    if (options->tone_maps || config->peak > 0) {
+        av_log(ctx, AV_LOG_ERROR,
+               "A LUT takes the place of tone mapping; give lut and tonemap, peak or peak_detect a scale_cuda each\n");
+        return AVERROR(EINVAL);
+    }
+    return load_lut(ctx);
+}
+
 static av_cold int init(AVFilterContext *ctx)
 {
     static const pixfuse_interp interps[ALGO_COUNT] = {
@@ -99,7 +150,6 @@ static av_cold int init(AVFilterContext *ctx)
     }
 
     options->interl_is_given = options->interl != NOT_GIVEN;
-    options->tone_maps = (int)config->tonemap != NOT_GIVEN;
     if (!options->interl_is_given)
         options->interl = 0;
     if (options->deint.method && options->interl) {
@@ -112,8 +162,6 @@ static av_cold int init(AVFilterContext *ctx)
     options->deint.parity = -1;
     options->deint.only_flagged = 1;
     options->interl_is_given |= options->deint.method;
-    if (!options->tone_maps)
-        config->tonemap = PIXFUSE_TONEMAP_BT2390;
 
     config->interp = interps[s->interp_algo];
     config->no_widen = s->use_filters == 0;
@@ -123,7 +171,8 @@ static av_cold int init(AVFilterContext *ctx)
     config->black_level = (float)s->black_level;
     ff_convert_set_fill(options, s->fillcolor);
 
-    if ((ret = parse_float_range(ctx, "in_float_range", s->in_float_range, &config->src)) < 0 ||
+    if ((ret = settle_light(ctx)) < 0 ||
+        (ret = parse_float_range(ctx, "in_float_range", s->in_float_range, &config->src)) < 0 ||
         (ret = parse_float_range(ctx, "out_float_range", s->out_float_range, &config->dst)) < 0 ||
         (ret = parse_numbers(ctx, "mean", s->mean, 3, config->mean)) < 0 ||
         (ret = parse_factors(ctx, "std", s->std, config->std)) < 0 ||
@@ -256,8 +305,14 @@ static const AVOption scale_cuda_options[] = {
         VALUE("smpte428", "CIE XYZ", AVCOL_PRI_SMPTE428, "primaries"),
         VALUE("jedec-p22", "EBU Tech 3213", AVCOL_PRI_EBU3213, "primaries"),
         VALUE("ebu3213", "EBU Tech 3213", AVCOL_PRI_EBU3213, "primaries"),
-    CHOICE("tonemap", "Curve that brings a brighter source within the output's peak; without out_transfer, it makes HDR into BT.709", OWN(config.tonemap), PIXFUSE_TONEMAP_BT2390, 0, PIXFUSE_TONEMAP_CLIP, "tonemap"),
-        TONEMAP_VALUES,
+    CHOICE("tonemap", "Curve that brings a brighter source within the output's peak; without out_transfer, it makes HDR into BT.709", OWN(config.tonemap), PIXFUSE_TONEMAP_AUTO, 0, PIXFUSE_TONEMAP_BT2446A, "tonemap"),
+        VALUE("auto", "follows each scene's mean and peak; bt2390 for HDR output", PIXFUSE_TONEMAP_AUTO, "tonemap"),
+        VALUE("bt2390", "BT.2390's roll-off, which leaves midtones alone", PIXFUSE_TONEMAP_BT2390, "tonemap"),
+        VALUE("hable", "filmic: darker, with more highlight detail", PIXFUSE_TONEMAP_HABLE, "tonemap"),
+        VALUE("mobius", "unchanged up to 0.3 of white, then compressed", PIXFUSE_TONEMAP_MOBIUS, "tonemap"),
+        VALUE("reinhard", "compressed throughout", PIXFUSE_TONEMAP_REINHARD, "tonemap"),
+        VALUE("clip", "unchanged up to white, then cut off", PIXFUSE_TONEMAP_CLIP, "tonemap"),
+        VALUE("bt2446a", "BT.2446 method A, for broadcast; bt2390 for HDR output", PIXFUSE_TONEMAP_BT2446A, "tonemap"),
     REAL("peak", "The source's peak in nits; 0 reads its side data, or takes 1000", OWN(config.peak), 0, 0, 10000),
     SWITCH("linear_light", "Resample in linear light", OWN(config.linear_light), 0),
 
@@ -295,6 +350,10 @@ static const AVOption scale_cuda_options[] = {
         VALUE("none", "do not", PIXFUSE_DEINT_NONE, "deint"),
         VALUE("bwdif", "as the bwdif filter does", PIXFUSE_DEINT_BWDIF, "deint"),
         VALUE("yadif", "as the yadif filter does", PIXFUSE_DEINT_YADIF, "deint"),
+    SWITCH("peak_detect", "Measure the brightness of HDR frames that have no Dolby Vision level 1, for tonemap=auto", OWN(config.peak_detect), 0),
+    REAL("target_peak", "Give PQ with at most this many nits, from 100 up; 0 means no limit", target_peak, 0, 0, 10000),
+    SWITCH("apply_dovi", "Decode Dolby Vision by its metadata; 0 takes its base layer", OWN(apply_dovi), 1),
+    TEXT_OPTION("lut", "A .cube file to apply; its output is BT.709 unless out_transfer says otherwise", lut, NULL),
 
     NOTE_IF_GIVEN("tonemap", OWN(config.tonemap)),
     NOTE_IF_GIVEN("interl", OWN(interl)),

@@ -9,8 +9,13 @@
 
 #include "libavutil/pixdesc.h"
 
-enum { CURVE_NONE = PIXFUSE_TONEMAP_CLIP + 1, CURVE_LINEAR, CURVE_GAMMA };
+/* The options' own numbers, which command lines may use. */
+enum { CURVE_BT2390, CURVE_HABLE, CURVE_MOBIUS, CURVE_REINHARD, CURVE_CLIP, CURVE_NONE, CURVE_LINEAR, CURVE_GAMMA };
 enum { MODE_MAX, MODE_RGB, MODE_LUM, MODE_ITP, MODE_AUTO };
+
+static const pixfuse_tonemap curves[] = {PIXFUSE_TONEMAP_BT2390,   PIXFUSE_TONEMAP_HABLE, PIXFUSE_TONEMAP_MOBIUS,
+                                         PIXFUSE_TONEMAP_REINHARD, PIXFUSE_TONEMAP_CLIP,  PIXFUSE_TONEMAP_NONE,
+                                         PIXFUSE_TONEMAP_LINEAR,   PIXFUSE_TONEMAP_GAMMA};
 
 #define DEFAULT_THRESHOLD 0.2
 #define MAX_PEAK 1000 /* in tens of nits */
@@ -19,7 +24,7 @@ typedef struct Tonemap {
     Convert convert;
     int curve, mode, matrix;
     char *format;
-    int apply_dovi, tradeoff;
+    int tradeoff;
     double peak, param, desat, threshold;
 } Tonemap;
 
@@ -41,9 +46,12 @@ static av_cold int init(AVFilterContext *ctx)
         return AVERROR(EINVAL);
     }
 
-    options->config.tonemap = s->curve == CURVE_NONE  ? PIXFUSE_TONEMAP_CLIP
-                              : s->curve > CURVE_NONE ? PIXFUSE_TONEMAP_BT2390
-                                                      : s->curve;
+    const int mode = s->mode != MODE_AUTO ? s->mode : s->tradeoff == 1 ? MODE_LUM : MODE_ITP;
+    options->config.tonemap = curves[s->curve];
+    options->config.tonemap_mode = PIXFUSE_TONEMAP_MODE_MAX + mode;
+    /* For the library, 0 is the default. Here that is NaN, and 0 is the low end of the curve's range. */
+    options->config.tonemap_param = isnan(s->param) ? 0 : (float)av_clipd(s->param, 1e-6, 1000);
+    options->config.desat = (float)FFMIN(s->desat, 1000);
     options->config.peak = FFMIN(s->peak, MAX_PEAK) * 10;
     options->tone_maps = options->out.of[TAG_TRANSFER] >= 0;
     options->passthrough = 1;
@@ -67,26 +75,11 @@ static int config_input(AVFilterLink *inlink)
     AVFilterContext *ctx = inlink->dst;
     const Tonemap *s = ctx->priv;
 
-    warn_if(ctx, s->curve == CURVE_LINEAR, "tonemap=linear is not available; using bt2390");
-    warn_if(ctx, s->curve == CURVE_GAMMA, "tonemap=gamma is not available; using bt2390");
-    warn_if(ctx, s->mode != MODE_MAX && s->mode != MODE_AUTO, "tonemap_mode is ignored; it is always max");
-    warn_if(ctx, s->tradeoff == 1, "tradeoff is ignored; quality is never lowered");
     warn_if(ctx, s->peak > MAX_PEAK, "peak is in tens of nits, and PQ ends at 1000 of them; using that");
-    warn_if(ctx, !isnan(s->param), "param is ignored; the curves are fixed");
-    warn_if(ctx, s->desat != 0, "desat is ignored; highlights keep their saturation");
+    warn_if(ctx, !isnan(s->param) && (s->curve == CURVE_HABLE || s->curve == CURVE_NONE),
+            "param is ignored; this curve has none");
     warn_if(ctx, s->threshold != DEFAULT_THRESHOLD, "threshold is ignored; the peak is not measured");
     return 0;
-}
-
-static int filter_frame(AVFilterLink *inlink, AVFrame *frame)
-{
-    Tonemap *s = inlink->dst->priv;
-
-    if (s->apply_dovi && av_frame_get_side_data(frame, AV_FRAME_DATA_DOVI_METADATA)) {
-        warn_if(inlink->dst, 1, "apply_dovi is ignored; only Dolby Vision's base layer is used");
-        s->apply_dovi = 0;
-    }
-    return ff_convert_filter_frame(inlink, frame);
 }
 
 // clang-format off
@@ -94,17 +87,21 @@ static int filter_frame(AVFilterLink *inlink, AVFrame *frame)
 #define WITH_INITIAL(name, initial, ...) CHOICE(name, __VA_ARGS__, name), CHOICE(initial, __VA_ARGS__, name)
 
 static const AVOption tonemap_cuda_options[] = {
-    CHOICE("tonemap", "Curve that brings the source within the output's peak", curve, PIXFUSE_TONEMAP_BT2390, 0, CURVE_GAMMA, "tonemap"),
-        TONEMAP_VALUES,
-        VALUE("none", "as clip", CURVE_NONE, "tonemap"),
-        VALUE("linear", "not available: bt2390, with a warning", CURVE_LINEAR, "tonemap"),
-        VALUE("gamma", "not available: bt2390, with a warning", CURVE_GAMMA, "tonemap"),
+    CHOICE("tonemap", "Curve that brings the source within the output's peak", curve, CURVE_BT2390, 0, CURVE_GAMMA, "tonemap"),
+        VALUE("bt2390", "BT.2390's roll-off; param moves its knee", CURVE_BT2390, "tonemap"),
+        VALUE("hable", "filmic: darker, with more highlight detail", CURVE_HABLE, "tonemap"),
+        VALUE("mobius", "unchanged up to param, then compressed", CURVE_MOBIUS, "tonemap"),
+        VALUE("reinhard", "compressed throughout; param is its contrast", CURVE_REINHARD, "tonemap"),
+        VALUE("clip", "multiplied by param, and cut off at white", CURVE_CLIP, "tonemap"),
+        VALUE("none", "unchanged", CURVE_NONE, "tonemap"),
+        VALUE("linear", "divided by the peak, and multiplied by param", CURVE_LINEAR, "tonemap"),
+        VALUE("gamma", "divided by the peak, and raised to 1 / param", CURVE_GAMMA, "tonemap"),
     CHOICE("tonemap_mode", "What the curve is applied to", mode, MODE_AUTO, 0, MODE_AUTO, "tonemap_mode"),
         VALUE("max", "the largest of R, G and B", MODE_MAX, "tonemap_mode"),
-        VALUE("rgb", "not available: max, with a warning", MODE_RGB, "tonemap_mode"),
-        VALUE("lum", "not available: max, with a warning", MODE_LUM, "tonemap_mode"),
-        VALUE("itp", "not available: max, with a warning", MODE_ITP, "tonemap_mode"),
-        VALUE("auto", "max", MODE_AUTO, "tonemap_mode"),
+        VALUE("rgb", "each of R, G and B", MODE_RGB, "tonemap_mode"),
+        VALUE("lum", "luminance", MODE_LUM, "tonemap_mode"),
+        VALUE("itp", "the intensity of ICtCp", MODE_ITP, "tonemap_mode"),
+        VALUE("auto", "itp, or lum with tradeoff", MODE_AUTO, "tonemap_mode"),
     WITH_INITIAL("transfer", "t", "Output transfer curve", convert.options.out.of[TAG_TRANSFER], AVCOL_TRC_BT709, -1, AVCOL_TRC_NB - 1),
         VALUE("bt709", "BT.709", AVCOL_TRC_BT709, "transfer"),
         VALUE("bt2020", "BT.2020's SDR curve", AVCOL_TRC_BT2020_10, "transfer"),
@@ -121,14 +118,14 @@ static const AVOption tonemap_cuda_options[] = {
         VALUE("limited", "16 to 235 at 8 bits", AVCOL_RANGE_MPEG, "range"),
         VALUE("full", "0 to 255 at 8 bits", AVCOL_RANGE_JPEG, "range"),
     TEXT_OPTION("format", "Output pixel format, or same", format, "same"),
-    SWITCH("apply_dovi", "Ignored, with a warning: Dolby Vision's base layer is used", apply_dovi, 1),
-    CHOICE("tradeoff", "Ignored: quality is never lowered for speed", tradeoff, -1, -1, 1, "tradeoff"),
+    SWITCH("apply_dovi", "Decode Dolby Vision by its metadata; 0 takes its base layer", convert.options.apply_dovi, 1),
+    CHOICE("tradeoff", "Whether tonemap_mode=auto takes the cheaper mode", tradeoff, -1, -1, 1, "tradeoff"),
         VALUE("auto", "disabled", -1, "tradeoff"),
-        VALUE("disabled", "full quality", 0, "tradeoff"),
-        VALUE("enabled", "not available: disabled, with a warning", 1, "tradeoff"),
+        VALUE("disabled", "it takes itp", 0, "tradeoff"),
+        VALUE("enabled", "it takes lum", 1, "tradeoff"),
     REAL("peak", "The source's peak in tens of nits; 0 reads its side data, or takes 100", peak, 0, 0, DBL_MAX),
-    REAL("param", "Ignored, with a warning: the curves are fixed", param, NAN, -DBL_MAX, DBL_MAX),
-    REAL("desat", "Ignored, with a warning: highlights keep their saturation", desat, 0, 0, DBL_MAX),
+    REAL("param", "Tunes the curve; see each one", param, NAN, -DBL_MAX, DBL_MAX),
+    REAL("desat", "How strongly highlights fade towards grey", desat, 0, 0, DBL_MAX),
     REAL("threshold", "Ignored, with a warning: the peak is not measured", threshold, DEFAULT_THRESHOLD, 0, DBL_MAX),
     {0},
 };
@@ -137,7 +134,10 @@ static const AVOption tonemap_cuda_options[] = {
 AVFILTER_DEFINE_CLASS(tonemap_cuda);
 
 static const AVFilterPad inputs[] = {
-    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_input, .filter_frame = filter_frame},
+    {.name = "default",
+     .type = AVMEDIA_TYPE_VIDEO,
+     .config_props = config_input,
+     .filter_frame = ff_convert_filter_frame},
 };
 
 const FFFilter ff_vf_tonemap_cuda = {

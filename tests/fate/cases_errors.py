@@ -93,12 +93,18 @@ def numbers_as_people_type_them():
 
 @test
 def ignored_options_warn_once():
-    options = "tonemap=gamma:tonemap_mode=itp:tradeoff=enabled:param=2:desat=0.5:threshold=1"
     hdr = "setparams=color_trc=smpte2084"
-    loud, quiet = (run(Job([NV12] * 3, filters, before=hdr)) for filters in (f"tonemap_cuda={options}", "tonemap_cuda"))
-    for words in ("tonemap=gamma is", "tonemap_mode is", "tradeoff is", "param is", "desat is", "threshold is"):
+    loud, quiet = (
+        run(Job([NV12] * 3, "tonemap_cuda=tonemap=hable" + rest, before=hdr)) for rest in (":param=2:threshold=1", "")
+    )
+    for words in ("param is", "threshold is"):
         same((loud.log.count(words), quiet.log.count(words)), (1, 0), f"the count of '{words}'")
     same(loud.frames, quiet.frames)
-
-    log = run(Job([NV12] * 3, "tonemap_cuda=tonemap=linear:peak=4000", before=hdr)).log
-    same((log.count("tonemap=linear is"), log.count("peak is in tens")), (1, 1), "the counts")
+    same(run(Job([NV12] * 3, "tonemap_cuda=peak=4000", before=hdr)).log.count("peak is in tens"), 1, "the count")
+    same(
+        run(Job([NV12] * 3, "scale_cuda=peak_detect=1:target_peak=600", before=hdr)).log.count(
+            "peak_detect does nothing"
+        ),
+        1,
+        "the count",
+    )

@@ -17,9 +17,10 @@ OURS = """
 linear,smpte2084,arib-std-b67,log100,log316,iec61966-2-4,xvycc,bt1361e,smpte428 out_transfer
     in_primaries=auto,bt709,bt470bg,smpte170m,smpte240m,bt2020,smpte431,smpte432,bt470m,film,smpte428,jedec-p22,ebu3213
     out_primaries
-    tonemap=bt2390,hable,mobius,reinhard,clip peak linear_light fit_mode=fill,contain,cover fillcolor
+    tonemap=auto,bt2390,hable,mobius,reinhard,clip,bt2446a peak linear_light fit_mode=fill,contain,cover fillcolor
     crop_x crop_y crop_w crop_h rotate=auto hflip vflip interl in_float_range out_float_range clamp mean std
     debayer=gradient,bilinear bayer_bits black_level wb_gains depth=none,pack,unpack deint=none,bwdif,yadif
+    peak_detect target_peak apply_dovi lut
 """
 TONEMAP = """
     tonemap=bt2390,hable,mobius,reinhard,clip,none,linear,gamma tonemap_mode=max,rgb,lum,itp,auto
@@ -46,11 +47,12 @@ def is_pinned(name, description, pinned):
     same(got_description, description)
     wanted = [word.partition("=") for word in pinned.split()]
     same(list(options), [option for option, _, _ in wanted], "the order")
-    manual = (fate.ROOT / "docs/scale_cuda.md").read_text()
+    page = "docs/hdr.md" if name == "tonemap_cuda" else "docs/scale_cuda.md"
+    manual = (fate.ROOT / page).read_text()
     for option, _, values in wanted:
         text, named = options[option]
         assert not text.startswith("(") and text and all(named.values()), f"{option} lacks help"
-        assert f"`{option}`" in manual, f"docs/scale_cuda.md lacks {option}"
+        assert f"`{option}`" in manual, f"{page} lacks {option}"
         if values:
             same(",".join(named), values, option)
 

@@ -50,8 +50,14 @@ fate.references(
         for curve in ("bt2390", "hable", "mobius", "reinhard", "clip")
     }
     | {
-        "tonemap-scaled": job("p010", f"48:32:{TO_SDR}", "nv12", HDR10),
-        "tonemap-hlg": job("p010", TO_SDR, "nv12", HLG),
+        "tonemap-scaled": job("p010", f"48:32:{TO_SDR}:tonemap=bt2390", "nv12", HDR10),
+        "tonemap-hlg": job("p010", f"{TO_SDR}:tonemap=bt2390", "nv12", HLG),
+        "tonemap-default": job("p010", f"48:32:{TO_SDR}", "nv12", HDR10),
+        "tonemap-bt2446a": job("p010", "tonemap=bt2446a", "nv12", HLG),
+        "peak-detect": Job(
+            [Picture.test("p010", 98, 66, frame) for frame in range(4)], "scale_cuda=peak_detect=1", before=HLG
+        ),
+        "tonemap_cuda": Job(Picture.test("p010", 98, 66), "tonemap_cuda=desat=0.5", before=HDR10),
         "sdr-to-pq": job("nv12", "out_transfer=smpte2084:out_primaries=bt2020:out_color_matrix=bt2020", "p010"),
         "to-linear": job("rgb24", "in_transfer=srgb:out_transfer=linear", "gbrpf32"),
         "to-bgra": job("nv12", "in_color_matrix=bt709", "bgra"),

@@ -18,8 +18,8 @@ VERSION_1 = ROOT / "tests/cursor/track-v1.txt"
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 
 
-def new_file(content=b""):
-    with tempfile.NamedTemporaryFile(dir=SCRATCH.name, delete=False) as file:
+def new_file(content=b"", suffix=""):
+    with tempfile.NamedTemporaryFile(dir=SCRATCH.name, suffix=suffix, delete=False) as file:
         file.write(content.encode() if isinstance(content, str) else content)
     return Path(file.name)
 

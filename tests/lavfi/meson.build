@@ -1,7 +1,7 @@
 # Devices, graphs and pictures on FFmpeg's libraries. bench/ uses them too.
 lavfi_needs = [libav_deps, pixfuse_dep, ffnvcodec_dep, threads_dep, dl_dep]
 lavfi_dep = declare_dependency(
-  link_with: static_library('lavfi', 'device.cpp', 'graph.cpp', 'picture.cpp', dependencies: lavfi_needs),
+  link_with: static_library('lavfi', 'device.cpp', 'graph.cpp', 'hdr_metadata.cpp', 'picture.cpp', dependencies: lavfi_needs),
   include_directories: '.',
   dependencies: lavfi_needs,
 )
@@ -12,6 +12,7 @@ lavfi = executable(
   'cursor.cpp',
   'failures.cpp',
   'fuzz.cpp',
+  'hdr.cpp',
   'options.cpp',
   'soak.cpp',
   'streams.cpp',

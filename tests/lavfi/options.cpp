@@ -137,12 +137,15 @@ void add_color()
 void add_tone_mapping()
 {
     const std::string sdr = "scale_cuda=out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709";
-    const Change mapped = SET(from_hdr10(c), to_bt709(c));
+    const Change mapped = SET(from_hdr10(c), to_bt709(c), c.tonemap = PIXFUSE_TONEMAP_AUTO);
+    const Change as_jellyfin = SET(from_hdr10(c), to_bt709(c), c.tonemap_mode = PIXFUSE_TONEMAP_MODE_ITP);
 
-    add("hdr10_tags", p010, sdr, to_bt709, from_hdr10, tag_hdr10);
+    add("hdr10_tags", p010, sdr, SET(to_bt709(c), c.tonemap = PIXFUSE_TONEMAP_AUTO), from_hdr10, tag_hdr10);
+    add("target_peak", p010, "scale_cuda=target_peak=600", SET(c.target_peak = 600), from_hdr10, tag_hdr10);
     for (const auto &named : {std::pair{"hable", PIXFUSE_TONEMAP_HABLE},
                               {"mobius", PIXFUSE_TONEMAP_MOBIUS},
                               {"reinhard", PIXFUSE_TONEMAP_REINHARD},
+                              {"bt2446a", PIXFUSE_TONEMAP_BT2446A},
                               {"clip", PIXFUSE_TONEMAP_CLIP}})
         add(named.first, p010, sdr + ":tonemap=" + named.first, SET(c.tonemap = named.second), mapped, tag_hdr10);
     add("peak_option_first", p010, sdr + ":peak=600", SET(c.peak = 600), mapped, hdr10_with(2000, 4000));
@@ -151,14 +154,22 @@ void add_tone_mapping()
     add("peak_of_display_if_the_content's_is_past_pq", p010, sdr, SET(c.peak = 4000), mapped, hdr10_with(65535, 4000));
     add("tonemap_alone", p010, "scale_cuda=tonemap=bt2390", to_bt709, from_hdr10, tag_hdr10);
 
-    add("tonemap_cuda", p010, "tonemap_cuda", to_bt709, from_hdr10, tag_hdr10);
-    add("tonemap_cuda_past_pq", p010, "tonemap_cuda=peak=4000", SET(c.peak = 10000), mapped, tag_hdr10);
+    add("tonemap_cuda", p010, "tonemap_cuda", SET(to_bt709(c), c.tonemap_mode = PIXFUSE_TONEMAP_MODE_ITP), from_hdr10,
+        tag_hdr10);
+    add("tonemap_cuda_tradeoff", p010, "tonemap_cuda=tradeoff=enabled", SET(c.tonemap_mode = PIXFUSE_TONEMAP_MODE_LUM),
+        as_jellyfin, tag_hdr10);
+    add("tonemap_cuda_tuned", p010, "tonemap_cuda=tonemap=gamma:tonemap_mode=rgb:param=2.2:desat=2",
+        SET(c.tonemap = PIXFUSE_TONEMAP_GAMMA, c.tonemap_mode = PIXFUSE_TONEMAP_MODE_RGB, c.tonemap_param = 2.2F,
+            c.desat = 2),
+        as_jellyfin, tag_hdr10);
+    add("tonemap_cuda_past_pq", p010, "tonemap_cuda=peak=4000", SET(c.peak = 10000), as_jellyfin, tag_hdr10);
     add("tonemap_cuda_to_rgb", p010, "tonemap_cuda=format=bgra",
-        SET(to_bt709(c), c.dst.matrix = PIXFUSE_MATRIX_UNSPECIFIED), from_hdr10, tag_hdr10);
+        SET(to_bt709(c), c.dst.matrix = PIXFUSE_MATRIX_UNSPECIFIED, c.tonemap_mode = PIXFUSE_TONEMAP_MODE_ITP),
+        from_hdr10, tag_hdr10);
     add("tonemap_cuda_options", p010, "tonemap_cuda=format=yuv420p:p=bt2020:m=bt2020:r=pc:tonemap=hable:peak=400",
         SET(c.dst.matrix = c.src.matrix, c.dst.primaries = c.src.primaries, c.dst.range = PIXFUSE_RANGE_FULL,
             c.tonemap = PIXFUSE_TONEMAP_HABLE, c.peak = 4000),
-        mapped, tag_hdr10);
+        as_jellyfin, tag_hdr10);
 }
 
 void add_values()

@@ -3,7 +3,9 @@
 #include <array>
 #include <set>
 
+#include "hdr_metadata.hpp"
 #include "support.hpp"
+#include "tests/reference/samples.hpp"
 
 extern "C" {
 #include <libavfilter/buffersink.h>
@@ -85,17 +87,6 @@ TEST(tags, other_properties_come_through)
     CHECK(av_dict_get(output->metadata, "key", nullptr, 0));
 }
 
-void add_dolby_vision(AVFrame &frame, int profile)
-{
-    size_t size = 0;
-    AVDOVIMetadata *metadata = av_dovi_metadata_alloc(&size);
-    av_dovi_get_header(metadata)->vdr_rpu_profile = profile != 5;
-    av_dovi_get_header(metadata)->bl_video_full_range_flag = profile == 5;
-    std::copy_n(reinterpret_cast<uint8_t *>(metadata), size,
-                av_frame_new_side_data(&frame, AV_FRAME_DATA_DOVI_METADATA, size)->data);
-    av_free(metadata);
-}
-
 using Kinds = std::set<AVFrameSideDataType>;
 constexpr auto captions = AV_FRAME_DATA_A53_CC, regions = AV_FRAME_DATA_REGIONS_OF_INTEREST, afd = AV_FRAME_DATA_AFD,
                matrix = AV_FRAME_DATA_DISPLAYMATRIX, display = AV_FRAME_DATA_MASTERING_DISPLAY_METADATA,
@@ -105,7 +96,7 @@ void check_dropped(const std::string &description, const Kinds &dropped)
 {
     const Frame input = device().upload(*picture(AV_PIX_FMT_P010, 32, 16));
     tag_hdr10(*input);
-    add_dolby_vision(*input, 8);
+    add_dolby_vision(*input, 8, pixfuse::reference::sample_dolby_vision(8));
     for (const AVFrameSideDataType kind : {captions, regions, afd, matrix, display, light})
         std::fill_n(av_frame_new_side_data(input.get(), kind, 128)->data, 128, 0);
     av_display_rotation_set(reinterpret_cast<int32_t *>(av_frame_get_side_data(input.get(), matrix)->data), 180);
@@ -153,24 +144,6 @@ void check_one_line(const std::string &text, const std::string &part)
 {
     CHECK_CONTAINS(text, part);
     CHECK_EQ(std::ranges::count(text, '\n'), 1);
-}
-
-TEST(tags, dolby_vision_5_is_scaled_with_a_warning_but_never_converted)
-{
-    const Frame input = device().upload(*picture(AV_PIX_FMT_P010, 32, 16));
-    add_dolby_vision(*input, 5);
-    CHECK(av_frame_get_side_data(Graph(*input, "scale_cuda=16:8:format=p010").run(*input).get(), dolby));
-    check_one_line(run_twice(*input, "scale_cuda=16:8").first, "format=p010");
-    CHECK_EQ(run_twice(*input, "scale_cuda=16:8:format=p010").first, "");
-
-    for (const char *description : {"tonemap_cuda", "scale_cuda=format=bgra", "scale_cuda=out_transfer=bt709",
-                                    "scale_cuda=16:8:format=nv12", "scale_cuda=tonemap=hable"}) {
-        const Log log;
-        Graph graph(*input, description);
-        must(graph.push(*input), "pushing");
-        CHECK_EQ(graph.pull(*new_frame()), AVERROR(ENOSYS));
-        CHECK_CONTAINS(log.text(), "Dolby Vision profile 5");
-    }
 }
 
 Frame hdr_with(AVColorTransferCharacteristic transfer, unsigned max_cll, unsigned max_fall, AVRational display_peak)
@@ -232,21 +205,6 @@ TEST(tags, yuv_that_is_tagged_gbr_from_mid_stream_goes_on)
         const Log log;
         CHECK_EQ(checksum(*download(*graph.run(*input))), before);
         CHECK_CONTAINS(log.text(), "tagged gbr");
-    }
-}
-
-TEST(tags, dolby_vision_8_is_its_base_layer_with_one_warning)
-{
-    const Frame input = device().upload(*picture(AV_PIX_FMT_P010, 32, 16));
-    tag_hdr10(*input);
-    Graph graph(*input, "tonemap_cuda");
-    const uint32_t base_layer = checksum(*download(*graph.run(*input)));
-
-    add_dolby_vision(*input, 8);
-    for (const bool first : {true, false}) {
-        const Log log;
-        CHECK_EQ(checksum(*download(*graph.run(*input))), base_layer);
-        CHECK_EQ(log.text().starts_with("apply_dovi is ignored"), first);
     }
 }
 

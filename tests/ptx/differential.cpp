@@ -31,7 +31,8 @@ Outcome compare(const Listing &whole, const std::string &specialised, std::span<
         if (!outcome.difference.empty())
             return {"in thread " + std::to_string(index) + ", " + outcome.difference};
         outcome.stores |= std::any_of(before.begin(), before.end(), [](const Event &event) {
-            return event.statement->opcode.starts_with("st.global");
+            return event.statement->opcode.starts_with("st.global") ||
+                   event.statement->opcode.starts_with("atom.global");
         });
     }
     return outcome;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/colour/lut.hpp"
 #include "core/layers/canvas.hpp"
 #include "core/layers/overlay_plan.hpp"
 #include "core/plan/deinterlacer.hpp"
 #include "core/plan/launch_plan.hpp"
+#include "core/plan/scene_meter.hpp"
 
 namespace pixfuse::test {
 namespace {
@@ -63,7 +65,8 @@ Sample scaling_sample(const std::string &variant, const pixfuse_config &config, 
     const std::string name = std::string(pixfuse_format_name(config.src.format)) + "-" +
                              pixfuse_format_name(config.dst.format) + "-" + std::to_string(config.dst.height) + "p-" +
                              variant;
-    gpu::Params params = launch.params;
+    gpu::GradedParams params{launch.params, launch.grading};
+    std::ranges::fill(params.grading.dolby.pieces, 2);
     params.tiling = launch.constants.tiling;
     std::ranges::copy(launch.constants.staging, params.staging);
     params.tables = reinterpret_cast<const gpu::u8 *>(sizeof params); // NOLINT(bugprone-sizeof-expression)
@@ -158,6 +161,22 @@ std::vector<Sample> samples()
 
     sample("tonemap", tone_mapped(conversion("p010", "nv12", 1920, 1080)));
     sample("tonemap", tone_mapped(conversion("p010", "nv12", 960, 540)));
+    pixfuse_config graded = tone_mapped(conversion("p010", "nv12", 960, 540));
+    graded.tonemap = PIXFUSE_TONEMAP_AUTO;
+    sample("auto", graded);
+    graded.dolby_vision = 1;
+    sample("dolby-vision", graded);
+    graded = tone_mapped(conversion("p010", "nv12", 1920, 1080));
+    graded.tonemap_mode = PIXFUSE_TONEMAP_MODE_ITP;
+    sample("itp", graded);
+    const pixfuse_lut lut(
+        "LUT_1D_SIZE 2\nLUT_3D_SIZE 2\n0 0 0\n1 1 1\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1");
+    graded = conversion("p010", "nv12", 960, 540);
+    graded.lut = &lut;
+    sample("lut", graded);
+    const gpu::SceneParams scene = scene_params(Conversion(graded), {});
+    all.push_back({"scene", "p010", constants_of(scene_constants(format_of(graded.src.format))), 90, 0, sizeof scene,
+                   memory_of(scene)});
 
     pixfuse_config config = conversion("bgra", "bgra", 1280, 720);
     config.linear_light = 1;

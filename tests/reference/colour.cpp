@@ -4,19 +4,63 @@
 #include <cmath>
 
 namespace pixfuse::reference {
-namespace {
 
-double unit(double v) { return std::clamp(v, 0.0, 1.0); }
-double dot(const Colour &a, const Colour &b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-double largest(const Colour &c) { return std::max({c[0], c[1], c[2]}); }
-
-template <class F>
-Colour each(const Colour &c, F f)
+// BT.2100, table 4.
+namespace pq {
+constexpr double m1 = 2610.0 / 16384, m2 = 2523.0 / 32, c1 = 3424.0 / 4096, c2 = 2413.0 / 128, c3 = 2392.0 / 128;
+double encode(double light)
 {
-    return {f(c[0]), f(c[1]), f(c[2])};
+    const double y = std::pow(std::max(light, 0.0) * white_nits / 10000, m1);
+    return std::pow((c1 + c2 * y) / (1 + c3 * y), m2);
+}
+double decode(double v)
+{
+    const double e = std::pow(v, 1 / m2);
+    return std::pow(std::max(e - c1, 0.0) / (c2 - c3 * e), 1 / m1) * 10000 / white_nits;
+}
+} // namespace pq
+
+Matrix operator*(const Matrix &a, const Matrix &b)
+{
+    Matrix product{};
+    for (int i = 0; i < 3; ++i)
+        for (int j = 0; j < 3; ++j)
+            product[i][j] = dot(a[i], {b[0][j], b[1][j], b[2][j]});
+    return product;
 }
 
-Colour scaled(const Colour &c, double gain) { return {c[0] * gain, c[1] * gain, c[2] * gain}; }
+Matrix diagonal(const Colour &d) { return {{{d[0], 0, 0}, {0, d[1], 0}, {0, 0, d[2]}}}; }
+
+Matrix inverse(const Matrix &m)
+{
+    Matrix adjugate{};
+    for (int i = 0; i < 3; ++i)
+        for (int j = 0; j < 3; ++j)
+            adjugate[j][i] = m[(i + 1) % 3][(j + 1) % 3] * m[(i + 2) % 3][(j + 2) % 3] -
+                             m[(i + 1) % 3][(j + 2) % 3] * m[(i + 2) % 3][(j + 1) % 3];
+    const double s = 1 / (m * adjugate)[0][0];
+    return diagonal({s, s, s}) * adjugate;
+}
+
+double hable(double v) { return (v * (0.15 * v + 0.05) + 0.004) / (v * (0.15 * v + 0.5) + 0.06) - 1.0 / 15; }
+
+// BT.2390, section 5.4.1.
+double eetf(double x, double peak, double target, double offset)
+{
+    const double top = pq::encode(peak);
+    const double e = pq::encode(x) / top;
+    const double max_lum = pq::encode(target) / top;
+    const double knee = (1 + offset) * max_lum - offset;
+    if (e < knee)
+        return x;
+    const double t = (e - knee) / (1 - knee);
+    const double t2 = t * t;
+    const double t3 = t2 * t;
+    return pq::decode(
+        top * unit((2 * t3 - 3 * t2 + 1) * knee + (t3 - 2 * t2 + t) * (1 - knee) + (3 * t2 - 2 * t3) * max_lum));
+}
+
+namespace {
 
 // H.273, table 4.
 Colour luma_weights(pixfuse_matrix matrix)
@@ -38,21 +82,6 @@ double decode(double v) { return v < 4.5 * b ? v / 4.5 : std::pow((v + a - 1) / 
 double blue_divisor(double difference) { return difference <= 0 ? 1.9404 : 1.5816; }
 double red_divisor(double difference) { return difference <= 0 ? 1.7184 : 0.9936; }
 } // namespace camera
-
-// BT.2100, table 4.
-namespace pq {
-constexpr double m1 = 2610.0 / 16384, m2 = 2523.0 / 32, c1 = 3424.0 / 4096, c2 = 2413.0 / 128, c3 = 2392.0 / 128;
-double encode(double light)
-{
-    const double y = std::pow(std::max(light, 0.0) * white_nits / 10000, m1);
-    return std::pow((c1 + c2 * y) / (1 + c3 * y), m2);
-}
-double decode(double v)
-{
-    const double e = std::pow(v, 1 / m2);
-    return std::pow(std::max(e - c1, 0.0) / (c2 - c3 * e), 1 / m1) * 10000 / white_nits;
-}
-} // namespace pq
 
 // BT.2100, table 5.
 namespace hlg {
@@ -91,28 +120,6 @@ double exponent(pixfuse_transfer transfer)
     return transfer == PIXFUSE_TRANSFER_GAMMA22 ? 2.2 : transfer == PIXFUSE_TRANSFER_GAMMA28 ? 2.8 : 2.4;
 }
 
-Matrix operator*(const Matrix &a, const Matrix &b)
-{
-    Matrix product{};
-    for (int i = 0; i < 3; ++i)
-        for (int j = 0; j < 3; ++j)
-            product[i][j] = dot(a[i], {b[0][j], b[1][j], b[2][j]});
-    return product;
-}
-
-Matrix diagonal(const Colour &d) { return {{{d[0], 0, 0}, {0, d[1], 0}, {0, 0, d[2]}}}; }
-
-Matrix inverse(const Matrix &m)
-{
-    Matrix adjugate{};
-    for (int i = 0; i < 3; ++i)
-        for (int j = 0; j < 3; ++j)
-            adjugate[j][i] = m[(i + 1) % 3][(j + 1) % 3] * m[(i + 2) % 3][(j + 2) % 3] -
-                             m[(i + 1) % 3][(j + 2) % 3] * m[(i + 2) % 3][(j + 1) % 3];
-    const double s = 1 / (m * adjugate)[0][0];
-    return diagonal({s, s, s}) * adjugate;
-}
-
 // H.273, table 2: x and y of red, green, blue and white.
 std::array<double, 8> chromaticities(pixfuse_primaries primaries)
 {
@@ -130,24 +137,6 @@ std::array<double, 8> chromaticities(pixfuse_primaries primaries)
     }
 }
 
-double hable(double v) { return (v * (0.15 * v + 0.05) + 0.004) / (v * (0.15 * v + 0.5) + 0.06) - 1.0 / 15; }
-
-// BT.2390, section 5.4.1.
-double eetf(double x, double peak, double target)
-{
-    const double top = pq::encode(peak);
-    const double e = pq::encode(x) / top;
-    const double max_lum = pq::encode(target) / top;
-    const double knee = 1.5 * max_lum - 0.5;
-    if (e < knee)
-        return x;
-    const double t = (e - knee) / (1 - knee);
-    const double t2 = t * t;
-    const double t3 = t2 * t;
-    return pq::decode(top *
-                      ((2 * t3 - 3 * t2 + 1) * knee + (t3 - 2 * t2 + t) * (1 - knee) + (3 * t2 - 2 * t3) * max_lum));
-}
-
 double tone(double x, pixfuse_tonemap curve, double peak, double target)
 {
     if (peak <= target || curve == PIXFUSE_TONEMAP_CLIP)
@@ -162,7 +151,7 @@ double tone(double x, pixfuse_tonemap curve, double peak, double target)
     case PIXFUSE_TONEMAP_HABLE: return target * hable(2 * u) / hable(2 * p);
     case PIXFUSE_TONEMAP_MOBIUS:
         return u <= j ? x : target * (j + (u - j) / (1 + (1 / (1 - j) - 1 / (p - j)) * (u - j)));
-    default: return eetf(x, peak, target);
+    default: return eetf(x, peak, target, 0.5);
     }
 }
 

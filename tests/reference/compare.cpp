@@ -62,9 +62,9 @@ double tolerance(const Job &job)
 }
 
 Verdict compare(const pixfuse_config &config, const pixfuse_planes &src, const pixfuse_planes &dst,
-                std::optional<Rect> window)
+                std::optional<Rect> window, const Grading &grading)
 {
-    const Job job(config);
+    const Job job(config, grading);
     const Layout &out = job.dst.layout;
     Verdict verdict;
     for (int c = 0; c < 4; ++c) {

@@ -121,11 +121,21 @@ double Side::span(int c) const
     return std::ldexp(layout.is_chroma(c) && matrix != PIXFUSE_MATRIX_YCGCO ? 224 : 219, layout.bits - 8);
 }
 
-Job::Job(const pixfuse_config &configuration)
-    : config(configuration), src{config.src, layout(config.src.format), {}}, dst{config.dst,
-                                                                                 layout(config.dst.format),
-                                                                                 {}}
+Job::Job(const pixfuse_config &configuration, Grading given)
+    : config(configuration),
+      grading(std::move(given)), src{config.src, layout(config.src.format), {}}, dst{config.dst,
+                                                                                     layout(config.dst.format),
+                                                                                     {}}
 {
+    if (config.dolby_vision) {
+        src.matrix = PIXFUSE_MATRIX_BT2020_NCL;
+        src.transfer = PIXFUSE_TRANSFER_PQ;
+        src.primaries = PIXFUSE_PRIMARIES_BT2020;
+    }
+    if (config.lut) {
+        unless_set(dst.transfer, PIXFUSE_TRANSFER_BT1886);
+        unless_set(dst.primaries, is_hdr(dst.transfer) ? PIXFUSE_PRIMARIES_BT2020 : PIXFUSE_PRIMARIES_BT709);
+    }
     settle_light(src, dst);
     settle_matrices(src, dst);
     settle_range(src, nullptr);
@@ -161,7 +171,8 @@ Job::Job(const pixfuse_config &configuration)
     const bool resampled = (!same_size || !on_pixels || config.crop_moves) && config.interp != PIXFUSE_INTERP_NEAREST;
     premultiplies = resampled && src.layout.has_alpha() && dst.layout.has_alpha() && !config.premultiplied;
     linear_light = resampled && config.linear_light;
-    changes_light = src.transfer != dst.transfer || src.primaries != dst.primaries;
+    changes_light = src.transfer != dst.transfer || src.primaries != dst.primaries || config.target_peak > 0 ||
+                    config.dolby_vision || config.lut;
     mixes = src.matrix != dst.matrix || changes_light || linear_light || bayer;
     const bool depth_falls = src.layout.is_float() || dst.layout.bits < src.layout.bits;
     dithers = !dst.layout.is_float() && config.depth == PIXFUSE_DEPTH_NONE &&

@@ -1,6 +1,7 @@
 // A configuration with its defaults filled in, as docs/pixels.md states them.
 #pragma once
 
+#include "grading.hpp"
 #include "layout.hpp"
 #include "resample.hpp"
 
@@ -19,9 +20,10 @@ struct Side : pixfuse_desc {
 };
 
 struct Job {
-    explicit Job(const pixfuse_config &configuration);
+    explicit Job(const pixfuse_config &configuration, Grading given = {});
 
     pixfuse_config config;
+    Grading grading;
     Side src, dst;
     std::array<Span, 2> crop;
     Rect window, place; // the source pixels that are read, and the output pixels that show them

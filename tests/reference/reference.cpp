@@ -128,6 +128,15 @@ private:
         return grid;
     }
 
+    [[nodiscard]] Colour light_of(Colour values) const
+    {
+        if (!job.config.dolby_vision)
+            return decode(job.src.transfer, to_rgb(job.src.matrix, values));
+        for (int c = 0; c < 3; c++)
+            values[c] = (job.src.zero(c) + values[c] * job.src.span(c)) / std::ldexp(1023, job.src.layout.bits - 10);
+        return decode_dolby_vision(*job.grading.dolby_vision, values);
+    }
+
     [[nodiscard]] Grid source_light(Rect area) const
     {
         Grid grid = source_pixels(area);
@@ -137,7 +146,7 @@ private:
                                   up, [&](Rect r) { return source_chroma(r); }, area));
         }
         for (Pixel &p : grid.pixels)
-            p = with_alpha(decode(job.src.transfer, to_rgb(job.src.matrix, colour_of(p))), p[alpha]);
+            p = with_alpha(light_of(colour_of(p)), p[alpha]);
         return grid;
     }
 
@@ -213,15 +222,35 @@ private:
         return hdr ? 1000 / white_nits : 1;
     }
 
+    [[nodiscard]] bool maps_to_sdr() const
+    {
+        const pixfuse_transfer to = job.dst.transfer;
+        return (is_hdr(job.src.transfer) || source_peak() > 1) && job.src.transfer != to && target_peak(to) == 1 &&
+               !is_extended(to) && !unlimited();
+    }
+
     [[nodiscard]] Colour output_rgb(Colour c, double gain = 1) const
     {
-        if (!job.linear_light) {
-            c = to_rgb(job.src.matrix, c);
-            if (!job.changes_light)
-                return c;
-            c = decode(job.src.transfer, c);
+        if (job.config.lut)
+            return look_up(job.grading, to_rgb(job.src.matrix, c));
+        if (!job.linear_light && !job.changes_light)
+            return to_rgb(job.src.matrix, c);
+        c = scaled(job.linear_light ? c : light_of(c), gain);
+        pixfuse_tonemap curve = job.config.tonemap;
+        const double peak = std::max(source_peak(), 1.001);
+        if (!maps_to_sdr() && curve > PIXFUSE_TONEMAP_CLIP) {
+            curve = curve == PIXFUSE_TONEMAP_NONE ? PIXFUSE_TONEMAP_CLIP : PIXFUSE_TONEMAP_BT2390;
+        } else if (curve == PIXFUSE_TONEMAP_AUTO) {
+            const Grading &scene = job.grading;
+            return to_signal(follow_scene(
+                primaries * c, scene.scene_peak > 0 ? scene.scene_peak : source_peak() * white_nits, scene.scene_mean));
+        } else if (curve == PIXFUSE_TONEMAP_BT2446A) {
+            c = map_by_bt2446(c, peak);
+            curve = PIXFUSE_TONEMAP_CLIP;
+        } else if (maps_to_sdr() && job.config.tonemap_mode) {
+            return to_signal(map_as_jellyfin(c, job.config, peak, job.src.primaries, job.dst.primaries));
         }
-        c = primaries * Colour{gain * c[0], gain * c[1], gain * c[2]};
+        c = primaries * c;
         const bool clips_alone = is_extended(job.src.transfer) && job.src.primaries == job.dst.primaries;
         if (!job.changes_light || unlimited() || clips_alone)
             return to_signal(c);
@@ -229,7 +258,9 @@ private:
         if (!holds_more && job.dst.primaries != PIXFUSE_PRIMARIES_XYZ)
             c = into_gamut(c, luminance_weights);
         if (!holds_more || source_peak() > 1)
-            c = map_tone(c, job.config.tonemap, source_peak(), target_peak(job.dst.transfer));
+            c = map_tone(c, curve, source_peak(),
+                         job.config.target_peak > 0 ? job.config.target_peak / white_nits
+                                                    : target_peak(job.dst.transfer));
         return to_signal(c);
     }
 

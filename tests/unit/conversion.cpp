@@ -106,6 +106,8 @@ std::string show(const Config &from)
     FIELD(clamp), FIELD(mean[0]), FIELD(mean[1]), FIELD(mean[2]), FIELD(std[0]), FIELD(std[1]), FIELD(std[2]);
     FIELD(debayer), FIELD(bayer_bits), FIELD(black_level), FIELD(wb_gains[0]), FIELD(wb_gains[1]), FIELD(wb_gains[2]);
     FIELD(depth), FIELD(aligned), FIELD(deint);
+    FIELD(target_peak), FIELD(peak_detect), FIELD(tonemap_mode), FIELD(tonemap_param), FIELD(desat),
+        FIELD(dolby_vision);
     return text;
 }
 

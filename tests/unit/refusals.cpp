@@ -68,7 +68,7 @@ Config mutated()
     Config config = random_config(24);
     auto *bytes = reinterpret_cast<unsigned char *>(&config);
     const auto put = [&](auto value) {
-        constexpr int places = offsetof(Config, reserved) / sizeof value;
+        constexpr int places = offsetof(Config, lut) / sizeof value; // a pointer cannot be checked
         std::memcpy(bytes + rng().between(0, places - 1) * sizeof value, &value, sizeof value);
     };
     for (int n = rng().between(1, 3); n > 0; --n) {
@@ -113,9 +113,15 @@ TEST(refusals, enums_and_reserved_fields)
     REFUSED("interp", spoil(c.interp));
     REFUSED("dither", spoil(c.dither));
     REFUSED("tonemap", spoil(c.tonemap));
+    REFUSED("tonemap_mode", spoil(c.tonemap_mode));
+    REFUSED("set a tonemap_mode", c.tonemap = PIXFUSE_TONEMAP_GAMMA);
+    REFUSED("set a tonemap_mode", c.desat = 1);
+    REFUSED("peak_detect needs the tonemap auto", c.peak_detect = 1);
+    REFUSED("target_peak is for PQ", c.target_peak = 1000);
+    REFUSED("at least 10 bits", c.dolby_vision = 1);
     REFUSED("debayer", spoil(c.debayer));
     REFUSED("depth", spoil(c.depth));
-    REFUSED("reserved", c.reserved[14] = 1);
+    REFUSED("reserved", c.reserved[6] = 1);
     REFUSED("reserved", c.src.reserved[0] = 1);
     REFUSED("reserved", c.dst.reserved[3] = 1);
     REFUSED("matrix", c.dst.matrix = PIXFUSE_MATRIX_RGB);
