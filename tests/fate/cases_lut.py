@@ -10,14 +10,17 @@ from pictures import Picture
 SOURCE = Picture.test("gbrp16")
 
 
-def cube(size, dimensions):
+def rows(size, dimensions):
     parts = [i / (size - 1) for i in range(size)]
     points = [(r, g, b) for b in parts for g in parts for r in parts] if dimensions == 3 else zip(parts, parts, parts)
-    rows = (
+    return "".join(
         f"{0.9 * r * (2 - r) + 0.1 * g * b:.6f} {math.sin(1.5 * g) * (1 - r / 4):.6f} {b * b:.6f}\n"
         for r, g, b in points
     )
-    return new_file(f'TITLE "test"\nLUT_{dimensions}D_SIZE {size}\n' + "".join(rows), ".cube")
+
+
+def cube(size, dimensions):
+    return new_file(f'TITLE "test"\nLUT_{dimensions}D_SIZE {size}\n' + rows(size, dimensions), ".cube")
 
 
 def like_the_cpu(size, dimensions):
@@ -30,6 +33,33 @@ def like_the_cpu(size, dimensions):
 
 for size, dimensions in ((2, 3), (17, 3), (256, 1)):
     fate.add(f"lut.like_lut{dimensions}d_of_size_{size}", like_the_cpu, size, dimensions)
+
+
+def like_opencolorio(text):
+    try:
+        import PyOpenColorIO as ocio
+    except ImportError:
+        raise fate.Skip("needs the Python package opencolorio") from None
+    path = new_file(text, ".cube")
+    transform = ocio.FileTransform(str(path), interpolation=ocio.INTERP_BEST)
+    processor = ocio.Config.CreateRaw().getProcessor(transform).getOptimizedCPUProcessor(ocio.OPTIMIZATION_NONE)
+    got = run(Job(SOURCE, f"scale_cuda=lut={path}")).picture
+    for before, after in zip(*(zip(*map(picture.samples, "RGB")) for picture in (SOURCE, got))):
+        near(
+            list(after),
+            [65535 * value for value in processor.applyRGB([code / 65535 for code in before])],
+            1,
+            "a pixel",
+        )
+
+
+for label, text in {
+    "adobe": "LUT_3D_SIZE 9\nDOMAIN_MIN 0.1 0 -0.5\nDOMAIN_MAX 0.9 2 1\n" + rows(9, 3),
+    "resolve": "LUT_1D_SIZE 40\nLUT_1D_INPUT_RANGE -0.25 1.5\nLUT_3D_SIZE 9\nLUT_3D_INPUT_RANGE 0 0.8\n"
+    + rows(40, 1)
+    + rows(9, 3),
+}.items():
+    fate.add(f"lut.like_opencolorio_{label}", like_opencolorio, text)
 
 
 @test

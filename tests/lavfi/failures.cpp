@@ -199,6 +199,7 @@ TEST(failures, allocations_of_tonemap_cuda) { fail_each_allocation(tonemap); }
         {"bwdif_cuda", "bwdif_cuda=mode=1", Stream::one_size},
         {"yadif_cuda", "yadif_cuda", Stream::one_size},
         {"deint", "scale_cuda=20:12:deint=bwdif", Stream::one_size},
+        {"peak_detect", "setparams=color_trc=smpte2084,scale_cuda=20:12:interl=0:peak_detect=1", Stream::one_size},
         {"transpose_cuda", "transpose_cuda", Stream::one_size},
         {"pad_cuda", "pad_cuda=iw+8:ih+4:-1:-1:red", Stream::one_size},
         {"colorspace_cuda", "colorspace_cuda=pc", Stream::one_size},
