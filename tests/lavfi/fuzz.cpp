@@ -81,6 +81,8 @@ bool works_or_says_why(Graph &graph, const AVFrame &input, int status, const Log
         status = graph.push(input);
     if (status >= 0)
         status = graph.pull(*output);
+    if (status == AVERROR(EAGAIN) && (status = graph.push(input)) >= 0) // `deint` holds one frame back
+        status = graph.pull(*output);
     if (status < 0)
         return check(!log.text().empty(), what + " is refused with no message"), false;
 
