@@ -145,6 +145,7 @@ void pixfuse_overlay::follow(const OverlayRecipe &recipe, CUstream stream)
 {
     OverlayRecipe any_size = recipe;
     any_size.picture.width = any_size.picture.height = any_size.canvas.width = any_size.canvas.height = 2;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding, and -0 for 0 only plans again
     if (plan_ && !std::memcmp(&any_size, &recipe_, sizeof recipe_))
         return;
     plan_.reset();

@@ -139,7 +139,7 @@ TEST(hdr, profile_5_is_decoded_or_keeps_its_rpu)
     must(av_frame_copy_props(patch.get(), input.get()), "copying the RPU");
     const Frame wanted = download(*Graph(*patch, tonemap).run(*patch));
     for (const char *scale : {"scale_cuda=16:8,", "scale_cuda=16:8:format=p010,"}) {
-        const Frame got = download(*Graph(*patch, tags + scale + tonemap).run(*patch));
+        const Frame got = download(*Graph(*patch, (tags + scale).append(tonemap)).run(*patch));
         for (int plane = 0; plane < 3; plane++)
             CHECK(std::abs(got->data[plane][0] - wanted->data[plane][0]) <= 1);
     }

@@ -13,7 +13,7 @@ pixfuse_dolby_vision sample_dolby_vision(int profile, int variant)
         pixfuse_reshaping &curve = dolby.reshaping[c];
         curve.pieces = pieces;
         for (int i = 0; i <= pieces; i++)
-            curve.pivots[i] = static_cast<float>(16 + 1000 * i / pieces) / 1023;
+            curve.pivots[i] = static_cast<float>(std::floor(16 + 1000.0 * i / pieces)) / 1023;
         for (int i = 0; i < pieces; i++) {
             const auto at = [&](double x) { return x - bend * x * x * x; };
             const double a = curve.pivots[i], b = curve.pivots[i + 1], square = 0.05 * (i % 3 - 1);
