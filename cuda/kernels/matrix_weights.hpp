@@ -131,8 +131,10 @@ struct MatrixWeights {
     DEVICE Words<4> wide_fragment(int strip, const StripEntry &entry, int step, int limb, int lane) const
     {
         if (!k.device_weights)
-            return load<4>(address(p.tables + table(horizontal).weights, entry.weights + lane * wide_lane_bytes, 1) +
-                           (step * k.limbs + limb) * wide_fragment_bytes);
+            return load<4>(address(p.tables + table(horizontal).weights + u32(entry.weights) +
+                                       step * k.limbs * wide_fragment_bytes,
+                                   lane, wide_lane_bytes) +
+                           limb * wide_fragment_bytes);
         const Records records{k, G, horizontal};
         const int index = entry.first_block + step * (product_depth / block_width) + lane % 4;
         const int output = strip * strip_width + lane / 4 * 2;

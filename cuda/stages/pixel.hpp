@@ -38,8 +38,8 @@ struct PixelQuad {
     DEVICE void each(Stage stage)
     {
         UNROLL
-        for (Pixel &one : pixel)
-            stage(one);
+        for (int i = 0; i < 4; i++) // NOLINT(modernize-loop-convert): nvcc would put the array on the stack
+            stage(pixel[i]);
     }
 };
 

@@ -68,7 +68,7 @@ Config mutated()
     Config config = random_config(24);
     auto *bytes = reinterpret_cast<unsigned char *>(&config);
     const auto put = [&](auto value) {
-        constexpr int places = offsetof(Config, lut) / sizeof value; // a pointer cannot be checked
+        constexpr int places = offsetof(Config, dolby_vision) / sizeof value; // the rest need a job, or are a pointer
         std::memcpy(bytes + rng().between(0, places - 1) * sizeof value, &value, sizeof value);
     };
     for (int n = rng().between(1, 3); n > 0; --n) {

@@ -129,11 +129,17 @@ TEST(tone, every_curve_and_mode_of_jellyfin)
                 config.tonemap_mode = static_cast<pixfuse_tonemap_mode>(mode);
                 config.tonemap_param = rng().pick({0.0F, 0.0F, 0.6F, 1.5F});
                 config.desat = rng().pick({0.0F, 0.5F, 3.0F});
-                // Noise has channels at zero, which ICtCp returns to the gamut's edge; see docs/accuracy.md.
-                if (mode != PIXFUSE_TONEMAP_MODE_ITP && rng().one_in(4))
+                if (rng().one_in(4))
                     config.dst.primaries = PIXFUSE_PRIMARIES_BT2020;
             }
-    verify_all(configs, 5);
+    // Unlike the other modes, lum and itp leave channels far above white beside one at zero. That is the edge of the
+    // gamut in docs/accuracy.md, so at 10 bits their colours stay off it.
+    for (const Config &config : affordable(configs, 5)) {
+        Picture src(config.src);
+        if (config.tonemap_mode >= PIXFUSE_TONEMAP_MODE_LUM && config.dst.format == PIXFUSE_FORMAT_P010)
+            src.paint([](int c, int, int) { return c ? rng().between(492, 532) : rng().between(0, 1023); });
+        verify(config, src);
+    }
 }
 
 TEST(tone, other_targets_than_sdr_take_the_plain_curves)
