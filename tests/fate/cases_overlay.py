@@ -45,6 +45,8 @@ def refused(main, logo, options, part, **how):
 
 
 def like_the_cpu(format, logo_format, cpu_format, position, logo_filters):
+    if format == "yuv420p10" and fate.release() < 8:
+        raise fate.Skip("FFmpeg 7.1's overlay takes 10-bit chroma's alpha from the wrong row")
     main, logo = Picture.test(format, 48, 32), Picture.test(logo_format, 22, 14, frame=3)
     if "420" in logo_format or "422" in logo_format:
         # FFmpeg takes the alpha of an overlay's last chroma row and column from fewer pixels.
