@@ -54,11 +54,12 @@ typedef struct Conversion {
 
 static inline int keeps(const Conversion *conversion, unsigned changes) { return !(conversion->changes & changes); }
 
+static inline int is_given(const Tags *tags, Tag tag) { return ff_pixfuse_tag_is_set(tag, tags->of[tag]); }
+
 static inline int asks_for_light(const ConvertOptions *options)
 {
-    return options->tone_maps || options->config.lut ||
-           ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]) ||
-           ff_pixfuse_tag_is_set(TAG_PRIMARIES, options->out.of[TAG_PRIMARIES]);
+    return options->tone_maps || options->config.lut || is_given(&options->out, TAG_TRANSFER) ||
+           is_given(&options->out, TAG_PRIMARIES);
 }
 
 static inline const void *side_data_of(const AVFrame *frame, enum AVFrameSideDataType type, size_t size)
@@ -107,7 +108,6 @@ typedef struct DolbyVision {
     Scene scene;
     double peak; /* of the mastering display, in nits */
     int has_mapping, is_profile_5;
-    int is_damaged; /* the last frame's own RPU */
 } DolbyVision;
 
 /* Each pair is across and down. */

@@ -20,8 +20,7 @@ static AVFilterFormats *output_matrices(const ConvertOptions *options)
     AVFilterFormats *list = ff_all_color_spaces();
     unsigned kept = 0;
 
-    if (!list || !(options->tone_maps || options->config.lut) ||
-        ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]))
+    if (!list || !(options->tone_maps || options->config.lut) || is_given(&options->out, TAG_TRANSFER))
         return list;
     for (unsigned i = 0; i < list->nb_formats; i++)
         if (!is_bt2020(list->formats[i]))
@@ -59,7 +58,7 @@ static int is_foreign(Tag tag, int value)
 /* JPEG is always BT.601. Where the other tags imply a matrix, the library takes that one, and so do players. */
 int ff_convert_matrix_is_open(const Source *source, const Tags *in)
 {
-    if (!is_yuv(source->format) || is_yuvj(source->format) || ff_pixfuse_tag_is_set(TAG_MATRIX, in->of[TAG_MATRIX]))
+    if (!is_yuv(source->format) || is_yuvj(source->format) || is_given(in, TAG_MATRIX))
         return 0;
     pixfuse_desc desc = ff_pixfuse_desc(source->format, source->width, source->height, in);
     return !pixfuse_desc_resolve(&desc, NULL) && desc.matrix == PIXFUSE_MATRIX_BT601;
@@ -133,16 +132,16 @@ static void choose_output(AVFilterContext *ctx, const Source *source, enum AVPix
     const Convert *s = ctx->priv;
     const int transfer = conversion->in.of[TAG_TRANSFER];
     const int is_bright = is_hdr(transfer) || (transfer == AVCOL_TRC_LINEAR && source->peak > 0);
-    const int becomes_sdr = !ff_pixfuse_tag_is_set(TAG_TRANSFER, s->options.out.of[TAG_TRANSFER]) &&
-                            (s->options.config.lut || (s->options.tone_maps && is_bright));
+    const int becomes_sdr =
+        !is_given(&s->options.out, TAG_TRANSFER) && (s->options.config.lut || (s->options.tone_maps && is_bright));
     Tags *tags = &conversion->wanted;
 
     *tags = s->options.out;
-    if (is_yuv(format) && !ff_pixfuse_tag_is_set(TAG_MATRIX, tags->of[TAG_MATRIX]))
+    if (is_yuv(format) && !is_given(tags, TAG_MATRIX))
         tags->of[TAG_MATRIX] = matrix_of_link(ctx);
 
     /* RGB in YUV planes stays so, unless another format or a YUV matrix is asked for. */
-    const int stays_gbr = format == source->format && !ff_pixfuse_tag_is_set(TAG_MATRIX, tags->of[TAG_MATRIX]);
+    const int stays_gbr = format == source->format && !is_given(tags, TAG_MATRIX);
     conversion->dst_format = stays_gbr ? conversion->src_format : format;
     if (is_yuv(conversion->dst_format) && !is_yuvj(format))
         default_to(tags, TAG_RANGE, s->negotiated_range);
@@ -215,8 +214,7 @@ static int check_foreign_tags(AVFilterContext *ctx, const Source *source, const 
     /* Its frames may be tagged as anything, even as what is asked for. Their metadata suits only deep YUV as it is. */
     if (source->dolby_vision_5 && !source->decodes_dolby_vision &&
         (needs_rgb || asks_for_change(TAG_RANGE, in, wanted) || !is_yuv(format) || depth_of(format) < 10 ||
-         ff_pixfuse_tag_is_set(TAG_TRANSFER, wanted->of[TAG_TRANSFER]) ||
-         ff_pixfuse_tag_is_set(TAG_PRIMARIES, wanted->of[TAG_PRIMARIES]) || ff_convert_options(ctx)->tone_maps)) {
+         is_given(wanted, TAG_TRANSFER) || is_given(wanted, TAG_PRIMARIES) || ff_convert_options(ctx)->tone_maps)) {
         av_log(
             ctx, AV_LOG_ERROR,
             "Dolby Vision profile 5 has no HDR10 or HLG base layer, and would come out green and purple; decoding it "

@@ -125,22 +125,22 @@ static int continues_stream(const Source *last, const Source *source)
     return last->format == source->format && !memcmp(&last->tags, &source->tags, sizeof(last->tags));
 }
 
-/* FFmpeg's decoders drop an RPU that they cannot parse, so a frame with none among frames with one counts as damaged.
- */
-static void read_dolby_vision(AVFilterContext *ctx, const AVFrame *frame, Source *source)
+/* Gives whether the frame's RPU is damaged. FFmpeg's decoders drop one that they cannot parse, so that includes a
+ * frame with none among frames with one. */
+static int read_dolby_vision(AVFilterContext *ctx, const AVFrame *frame, Source *source)
 {
     Convert *s = ctx->priv;
     DolbyVision *dolby = &s->dolby_vision;
     const AVDOVIMetadata *rpu = side_data_of(frame, AV_FRAME_DATA_DOVI_METADATA, sizeof(*rpu));
     const AVDOVIRpuDataHeader *header = rpu ? av_dovi_get_header(rpu) : NULL;
     pixfuse_dolby_vision mapping;
+    int is_damaged = 0;
 
     if (!continues_stream(&s->source, source))
         dolby->has_mapping = dolby->is_profile_5 = 0;
     /* This is how FFmpeg's decoders tell the profile. */
     if (header)
         dolby->is_profile_5 = header->vdr_rpu_profile == 0 && header->bl_video_full_range_flag;
-    dolby->is_damaged = 0;
 
     if (!s->options.apply_dovi || (!rpu && !dolby->has_mapping)) {
         dolby->scene = (Scene){0, 0};
@@ -153,16 +153,15 @@ static void read_dolby_vision(AVFilterContext *ctx, const AVFrame *frame, Source
         dolby->scene = scene_of_level_1(rpu);
         dolby->peak = nits_of(av_dovi_get_color(rpu)->source_max_pq);
     } else {
-        dolby->is_damaged = 1;
+        is_damaged = 1;
     }
     source->dolby_vision_5 = dolby->is_profile_5;
     source->dolby_vision = dolby->has_mapping && is_yuv(source->format) && depth_of(source->format) >= 10 &&
                            !has_flag(source->format, AV_PIX_FMT_FLAG_ALPHA);
+    return is_damaged;
 }
 
 /* ---- What applies ---- */
-
-static int is_given(const Tags *tags, Tag tag) { return ff_pixfuse_tag_is_set(tag, tags->of[tag]); }
 
 static int transfer_of(const ConvertOptions *options, const Source *source)
 {
@@ -210,9 +209,9 @@ void ff_convert_read_hdr(AVFilterContext *ctx, const AVFrame *frame, Source *sou
     if (!frame->nb_side_data && !dolby->has_mapping)
         return;
 
-    read_dolby_vision(ctx, frame, source);
+    const int is_damaged = read_dolby_vision(ctx, frame, source);
     source->decodes_dolby_vision = decodes_dolby_vision(ctx, frame, source);
-    if (dolby->is_damaged && (source->decodes_dolby_vision || asks_for_light(options)))
+    if (is_damaged && (source->decodes_dolby_vision || asks_for_light(options)))
         WARN_ONCE(ctx, WARNING_RPU, "A frame's Dolby Vision RPU is damaged or missing; using %s\n",
                   dolby->has_mapping ? "the previous frame's" : "the base layer alone");
 

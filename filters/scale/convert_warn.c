@@ -42,7 +42,7 @@ static void warn_of_light(AVFilterContext *ctx, const Source *source, const Conv
 {
     const ConvertOptions *options = ff_convert_options(ctx);
     const int transfer = conversion->in.of[TAG_TRANSFER];
-    const int keeps_hdr = is_hdr(transfer) && !ff_pixfuse_tag_is_set(TAG_TRANSFER, conversion->wanted.of[TAG_TRANSFER]);
+    const int keeps_hdr = is_hdr(transfer) && !is_given(&conversion->wanted, TAG_TRANSFER);
     const int looks_like_hdr =
         conversion->in.of[TAG_MATRIX] == AVCOL_SPC_BT2020_NCL || conversion->in.of[TAG_PRIMARIES] == AVCOL_PRI_BT2020;
 

@@ -111,7 +111,7 @@ static int settle_light(AVFilterContext *ctx)
     if ((int)config->tonemap == NOT_GIVEN)
         config->tonemap = PIXFUSE_TONEMAP_AUTO;
     config->target_peak = (float)s->target_peak;
-    if (s->target_peak > 0 && !ff_pixfuse_tag_is_set(TAG_TRANSFER, options->out.of[TAG_TRANSFER]))
+    if (s->target_peak > 0 && !is_given(&options->out, TAG_TRANSFER))
         options->out.of[TAG_TRANSFER] = AVCOL_TRC_SMPTE2084;
     if (config->peak_detect && config->peak > 0) {
         av_log(ctx, AV_LOG_ERROR, "peak_detect measures the peak; set only one of peak and peak_detect\n");
