@@ -1,7 +1,11 @@
 core_sources = files(
+  'api/batch.cpp',
   'api/config.cpp',
   'api/layers.cpp',
   'api/plan.cpp',
+  'batch/batch_job.cpp',
+  'batch/batch_plan.cpp',
+  'batch/batches.cpp',
   'colour/curve.cpp',
   'colour/lut.cpp',
   'colour/matrices.cpp',
@@ -50,8 +54,10 @@ core_sources = files(
   'resample/sampling.cpp',
   'resample/weights.cpp',
   'runtime/buffer.cpp',
+  'runtime/capture.cpp',
   'runtime/device.cpp',
   'runtime/error.cpp',
   'runtime/kernel.cpp',
   'runtime/scratch.cpp',
+  'runtime/uploads.cpp',
 )

@@ -21,7 +21,7 @@ bool parse(std::string_view text, T &number)
 
 State::State()
 {
-    for (const char *name : {"FAIL", "MEMORY", "DEVICES", "CAPABILITY", "DRIVER", "STRICT", "EXPECT"}) {
+    for (const char *name : {"FAIL", "MEMORY", "DEVICES", "CAPABILITY", "DRIVER", "CAPTURING", "STRICT", "EXPECT"}) {
         const char *value = std::getenv((std::string("PIXFUSE_EMULATOR_") + name).c_str());
         if (value && *value && !set(name, value)) {
             (void)std::fprintf(stderr, "pixfuse emulator: cannot use PIXFUSE_EMULATOR_%s=%s\n", name, value);
@@ -46,6 +46,7 @@ bool State::set(std::string_view name, std::string_view value)
     return (name == "MEMORY" && parse(value, settings.memory)) ||
            (name == "DEVICES" && parse(value, settings.devices)) ||
            (name == "CAPABILITY" && parse(value, settings.capability)) ||
+           (name == "CAPTURING" && parse(value, settings.capturing)) ||
            (name == "DRIVER" && parse(value, settings.driver));
 }
 

@@ -9,6 +9,7 @@
  *   DEVICES     how many there are (2)
  *   CAPABILITY  compute capability times ten (90)
  *   DRIVER      as cuDriverGetVersion gives it (13090); PTX that is too new for it is refused
+ *   CAPTURING   "1": streams say that a graph is capturing them, though their work is still done at once
  *   STRICT      "1": a leak or a misuse of the driver makes the process exit with status 99
  *   EXPECT      "1": a leak or a misuse is counted as "expected", and not reported
  */

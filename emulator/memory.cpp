@@ -97,6 +97,17 @@ DRIVER_API cuMemAllocPitch_v2(CUdeviceptr *address, std::size_t *pitch, std::siz
     });
 }
 
+DRIVER_API cuPointerGetAttribute(void *value, int attribute, CUdeviceptr address)
+{
+    return call(__func__, plain, [&] {
+        constexpr int device_ordinal = 9;
+        require(attribute == device_ordinal, Code::not_supported, "that attribute is not emulated");
+        const auto allocation = allocation_at(address);
+        require(allocation != nullptr, Code::invalid_value, "the address is in no allocation");
+        out(static_cast<int *>(value)) = allocation->device;
+    });
+}
+
 DRIVER_API cuMemFree_v2(CUdeviceptr address)
 {
     return call(__func__, releases | waits, [&] {

@@ -6,6 +6,7 @@ emulator = shared_library(
   'devices.cpp',
   'errors.cpp',
   'kernels.cpp',
+  'kernels_batch.cpp',
   'kernels_convert.cpp',
   'kernels_deinterlace.cpp',
   'kernels_layer.cpp',

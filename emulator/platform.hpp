@@ -168,6 +168,7 @@ void store(u8 *at, const Words<N> &words)
 }
 
 inline u32 load_u8(const u8 *at) { return load_checked<u8>(at); }
+inline void prefetch(const u8 *at) { load_u8(at); }
 inline u32 load_u16(const u8 *at) { return load_checked<std::uint16_t>(at); }
 inline void store_u8(u8 *at, u32 value) { store_checked(at, u8(value)); }
 inline void store_u16(u8 *at, u32 value) { store_checked(at, std::uint16_t(value)); }
@@ -221,6 +222,8 @@ inline void store_shared_u8(int byte, u32 value) { shared_words(byte >> 2, 1)[by
 
 inline float as_float(u32 bits) { return std::bit_cast<float>(bits); }
 inline u32 as_bits(float value) { return std::bit_cast<u32>(value); }
+inline double as_double(u32 low, u32 high) { return std::bit_cast<double>(Words<2>{low, high}); }
+inline Words<2> as_words(double value) { return std::bit_cast<Words<2>>(value); }
 inline float saturate(float a) { return a > 0 ? std::min(a, 1.0F) : 0.0F; }
 inline float floor(float a) { return std::floor(a); }
 inline int round_to_int(float a) { return int(std::lrint(a)); }

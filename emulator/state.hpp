@@ -83,6 +83,7 @@ struct Settings {
     int devices = 2;
     int capability = 90;
     int driver = 13090;
+    int capturing = 0;
     bool strict = false, expect = false;
     std::string fail_name;
     long long fail_in = 0;

@@ -44,6 +44,20 @@ DRIVER_API cuStreamSynchronize(CUstream stream)
     return call(__func__, waits, [&] { require_stream(stream); });
 }
 
+DRIVER_API cuStreamIsCapturing(CUstream stream, int *status)
+{
+    return call(__func__, plain, [&] {
+        require_stream(stream);
+        out(status) = state().settings.capturing;
+    });
+}
+
+DRIVER_API cuThreadExchangeStreamCaptureMode(int *mode)
+{
+    static thread_local int own_mode = 0;
+    return call(__func__, plain, [&] { std::swap(out(mode), own_mode); });
+}
+
 DRIVER_API cuStreamWaitEvent(CUstream stream, CUevent event, unsigned /*flags*/)
 {
     return call(__func__, plain, [&] {

@@ -162,6 +162,12 @@ typedef enum pixfuse_format PIXFUSE_INT {
     PIXFUSE_FORMAT_RGBF16,
     /* Not in FFmpeg, and input only */
     PIXFUSE_FORMAT_RGB210_UNROTATED,
+    /* Not in FFmpeg: more tensors. BF16 is bfloat16 */
+    PIXFUSE_FORMAT_BGRF16,
+    PIXFUSE_FORMAT_GBRPBF16,
+    PIXFUSE_FORMAT_RGBBF16,
+    PIXFUSE_FORMAT_BGRBF16,
+    PIXFUSE_FORMAT_GRAYBF16,
 } pixfuse_format;
 
 /* FFmpeg's name without "le", or NULL for NONE and past the last format. */
@@ -477,6 +483,11 @@ typedef struct pixfuse_job {
     /* With PIXFUSE_TONEMAP_AUTO: in nits, or 0 if unknown. A peak here replaces the plan's, and `peak_detect`. */
     float scene_peak, scene_mean;
     const pixfuse_dolby_vision *dolby_vision; /* if the plan has `dolby_vision` */
+
+    /* A promise that lets the job run beside the one before it, as the outputs of a ladder can: that one was submitted
+     * to the same stream, neither job writes what the other uses, and nothing that was queued since uses this job's
+     * pictures. A row of such jobs must all be independent of one another. A plan's first may load a kernel. */
+    int independent;
 } pixfuse_job;
 
 PIXFUSE_API pixfuse_status pixfuse_plan_create(pixfuse_context *context, const pixfuse_config *config,
@@ -508,10 +519,83 @@ PIXFUSE_API const char *pixfuse_plan_stages(const pixfuse_plan *plan);
 PIXFUSE_API void pixfuse_plan_destroy(pixfuse_plan *plan);
 
 /* Makes a plan and runs it. The context keeps the last 64 plans, so a repeated call costs one launch.
- * With `crop_moves`, calls that differ only in crop and place share a plan. */
+ * With `crop_moves`, calls that differ only in crop and place share a plan.
+ * A CUDA graph may capture the call, and its plan then stays for as long as the context. */
 PIXFUSE_API pixfuse_status pixfuse_convert(pixfuse_context *context, const pixfuse_config *config,
                                            const pixfuse_planes *src, const pixfuse_planes *dst, void *stream,
                                            pixfuse_error *error);
+
+/* ---- Many pictures in one launch (docs/batches.md) ---- */
+
+#define PIXFUSE_MAX_BATCH 4096
+
+typedef struct pixfuse_picture {
+    pixfuse_planes planes;
+    int width, height; /* 0 is the configuration's */
+} pixfuse_picture;
+
+/* A list of pictures, or a stack such as a tensor holds. */
+typedef struct pixfuse_pictures {
+    const pixfuse_picture *list; /* in host memory */
+    int count;
+    int is_stack;      /* the list has only the first picture */
+    ptrdiff_t step[4]; /* of a stack: bytes from each plane to the same plane of the next picture */
+} pixfuse_pictures;
+
+/* What an output shows where its box or its map leaves the source. */
+typedef enum pixfuse_outside PIXFUSE_INT {
+    PIXFUSE_OUTSIDE_REPEAT, /* the nearest pixel of the source */
+    PIXFUSE_OUTSIDE_FILL,   /* the configuration's `fill_rgb` */
+    PIXFUSE_OUTSIDE_CLIP,   /* boxes only: the box is first cut down to the source */
+} pixfuse_outside;
+
+/* Whose filters and edges to follow. Any but the first sets `param`, `no_widen` and `clamp`. */
+typedef enum pixfuse_convention PIXFUSE_INT {
+    PIXFUSE_CONVENTION_OWN,
+    PIXFUSE_CONVENTION_PILLOW,      /* the very codes of Image.resize, for 8-bit RGB or gray, bilinear or bicubic */
+    PIXFUSE_CONVENTION_TORCHVISION, /* on tensors, with antialias=True */
+    PIXFUSE_CONVENTION_OPENCV,
+} pixfuse_convention;
+
+/* Start from `= {sizeof(pixfuse_batch)}`. An output whose box, matrix or index makes no sense is all `fill_rgb`. */
+typedef struct pixfuse_batch {
+    size_t size;
+    pixfuse_pictures src; /* of any sizes */
+    pixfuse_pictures dst; /* all of the configuration's size. They must overlap nothing */
+
+    /* One of these two for each output, or neither to take the whole source. */
+    const float *boxes;    /* left, top, right and bottom, where pixel i covers i to i + 1 */
+    const float *matrices; /* two rows of three, from the source to the output, where pixel i has its centre at i */
+    ptrdiff_t pitch;       /* bytes from one to the next; 0 means tightly packed */
+    int on_host;           /* else they are in device memory */
+    int inverse;           /* the matrices go from the output to the source */
+
+    /* Each output's source, as an int. Without these, output i takes source i, or the only one. */
+    const void *indices;
+    ptrdiff_t index_pitch;
+    int indices_on_host, indices_are_floats;
+
+    const int *count; /* in device memory, or NULL: the outputs from this one on are all `fill_rgb` */
+
+    pixfuse_fit fit;
+    int short_side; /* with COVER: scale the shorter side to this many pixels, and then cut the output from it */
+    int no_enlarge; /* with CONTAIN */
+    int top_left;   /* with either: do not centre the picture */
+    pixfuse_outside outside;
+    pixfuse_convention convention;
+    int crop_first; /* Pillow's and torchvision's filters then stop at the box, as the others always do */
+} pixfuse_batch;
+
+/* Sets the convention and its usual `interp`, for "pillow", "torchvision", "opencv" or "yolo". The last also sets the
+ * fit and the fill of YOLO's letterbox. */
+PIXFUSE_API pixfuse_status pixfuse_batch_preset(pixfuse_config *config, pixfuse_batch *batch, const char *name,
+                                                pixfuse_error *error);
+/* Queues one launch on `stream`. `config` gives the formats, the colours, the filter and the output's size.
+ * The first call with new formats, settings or alignment loads a kernel. No other call allocates on the device or
+ * waits, whatever its sizes and boxes are. Host memory may be reused on return. A CUDA graph may capture the call, and
+ * then reads device memory anew on each replay. */
+PIXFUSE_API pixfuse_status pixfuse_batch_convert(pixfuse_context *context, const pixfuse_config *config,
+                                                 const pixfuse_batch *batch, void *stream, pixfuse_error *error);
 
 /* ---- Drawing a cursor (docs/cursor.md) ---- */
 

@@ -117,6 +117,12 @@ public:
         call(pixfuse_convert, get(), &options, &src.planes, &dst.planes, stream);
     }
 
+    void convert_batch(const pixfuse_config &config, pixfuse_batch batch, void *stream = nullptr) const
+    {
+        batch.size = sizeof batch;
+        call(pixfuse_batch_convert, get(), &config, &batch, stream);
+    }
+
     pixfuse_context *get() const noexcept { return handle.get(); }
 
 private:

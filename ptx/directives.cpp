@@ -20,7 +20,7 @@ void limit_params(std::string &ptx, size_t bytes)
     ptx.replace(at, ptx.find(']', at) - at, std::to_string(bytes));
 }
 
-std::string with_overlap(std::string_view ptx)
+std::string with_overlap(std::string_view ptx, bool waits_last)
 {
     // The driver may move a read-only load ahead of the wait, so there are none.
     constexpr std::string_view read_only = "ld.global.nc";
@@ -36,8 +36,17 @@ std::string with_overlap(std::string_view ptx)
     if (text.compare(text.find(".version "), least_version.size(), least_version) < 0)
         replace_line(text, ".version ", least_version);
     replace_line(text, ".target ", ".target sm_90");
-    text.insert(text.find("\n{\n", text.find(".entry ")) + 3,
-                "griddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n");
+    const size_t body = text.find("\n{\n", text.find(".entry ")) + 3;
+    if (!waits_last)
+        return text.insert(body, "griddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n");
+
+    // Only the first block waits, so that the others make room at once.
+    text.insert(body, ".reg .pred %first_block;\n.reg .b32 %block_x, %block_y;\ngriddepcontrol.launch_dependents;\n");
+    constexpr std::string_view wait = "mov.u32 %block_x, %ctaid.x;\nmov.u32 %block_y, %ctaid.y;\n"
+                                      "or.b32 %block_x, %block_x, %block_y;\nsetp.eq.u32 %first_block, %block_x, 0;\n"
+                                      "@%first_block griddepcontrol.wait;\n";
+    for (size_t at = text.find("ret;"); at != std::string::npos; at = text.find("ret;", at + wait.size() + 1))
+        text.insert(text.rfind('\n', at) + 1, wait);
     return text;
 }
 

@@ -1,6 +1,7 @@
 # Each module: its name, which is also its kernel's; its source in cuda/kernels/; the oldest chip it runs on; its macros.
 # emulator/kernels.cpp knows what the suffixes mean.
 modules = [
+  {'name': 'batch', 'source': 'batch.cu', 'sm': 61, 'macros': []},
   {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': []},
   {'name': 'deinterlace', 'source': 'deinterlace.cu', 'sm': 61, 'macros': []},
   {'name': 'layer', 'source': 'layer.cu', 'sm': 61, 'macros': []},

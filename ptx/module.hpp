@@ -29,7 +29,7 @@ void limit_registers(std::string &ptx, int most);
 void limit_params(std::string &ptx, size_t bytes);
 
 // The same kernel for an overlapping launch on sm_90 or later; see core/runtime/overlap.hpp.
-std::string with_overlap(std::string_view ptx);
+std::string with_overlap(std::string_view ptx, bool waits_last = false);
 
 // The oldest CUDA driver that reads the module's PTX version, as cuDriverGetVersion counts.
 int needed_driver_version(const Module &module);

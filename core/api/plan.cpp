@@ -2,7 +2,6 @@
 #include "core/plan/plan.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <tuple>
 
 #include "core/api/arguments.hpp"
@@ -10,6 +9,7 @@
 #include "core/layers/layers.hpp"
 #include "core/picture/config.hpp"
 #include "core/picture/planes.hpp"
+#include "core/runtime/capture.hpp"
 
 using namespace pixfuse;
 
@@ -17,27 +17,10 @@ namespace {
 
 constexpr size_t cached_plans = 64;
 
-// The size of the first release's job. Later releases give the fields that a smaller job lacks their default of zero.
+// The size of the first release's job.
 constexpr size_t least_job_size = offsetof(pixfuse_job, place_h) + sizeof(int);
-constexpr size_t largest_job_size = 4096;
 
-// Job `index` of an array whose elements have the size that the program was built with.
-pixfuse_job job_at(const pixfuse_job *jobs, size_t index)
-{
-    const size_t size = jobs->size;
-    PIXFUSE_REQUIRE(size >= least_job_size && size <= largest_job_size,
-                    "job 0 has a size of %zu; set each job's `size` to sizeof(pixfuse_job)", size);
-    const char *bytes = reinterpret_cast<const char *>(jobs) + index * size;
-    const size_t known = std::min(size, sizeof(pixfuse_job));
-    pixfuse_job job{};
-    std::memcpy(&job, bytes, known);
-    PIXFUSE_REQUIRE(job.size == size, "job %zu has a size of %zu; set each job's `size` to sizeof(pixfuse_job)", index,
-                    job.size);
-    if (std::any_of(bytes + known, bytes + size, [](char byte) { return byte != 0; }))
-        fail(PIXFUSE_ERROR_UNSUPPORTED, "job %zu sets a field that pixfuse %s does not have; use a later pixfuse",
-             index, PIXFUSE_VERSION);
-    return job;
-}
+pixfuse_job job_at(const pixfuse_job *jobs, size_t index) { return sized_struct(jobs, index, least_job_size, "job"); }
 
 Canvas canvas_of(const pixfuse_plan &plan, const pixfuse_job &job)
 {
@@ -180,6 +163,9 @@ pixfuse_status pixfuse_convert(pixfuse_context *context, const pixfuse_config *c
                 std::tie(wanted.place_x, wanted.place_y, wanted.place_w, wanted.place_h);
             wanted = without_window(wanted);
         }
-        cached_plan(given(context, "context"), wanted)->submit(job, static_cast<CUstream>(stream));
+        const Capture capture(given(context, "context").device, static_cast<CUstream>(stream));
+        const std::shared_ptr<const pixfuse_plan> plan = cached_plan(*context, wanted);
+        capture.keep(plan);
+        plan->submit(job, static_cast<CUstream>(stream));
     });
 }

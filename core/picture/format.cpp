@@ -136,6 +136,11 @@ constexpr Format formats[] = {
     {PIXFUSE_FORMAT_GRAYF16, "grayf16", gray, 0, 0, layout("Y", 16, 16), Format::floating},
     {PIXFUSE_FORMAT_RGBF16, "rgbf16", rgb, 0, 0, layout("RGB", 16, 16), Format::floating},
     {PIXFUSE_FORMAT_RGB210_UNROTATED, "rgb210_unrotated", rgb, 0, 0, tens(0, 20, {0, 31, 32, 1}), Format::rgb210},
+    {PIXFUSE_FORMAT_BGRF16, "bgrf16", rgb, 0, 0, layout("BGR", 16, 16), Format::floating},
+    {PIXFUSE_FORMAT_GBRPBF16, "gbrpbf16", rgb, 0, 0, layout("G B R", 16, 16), Format::floating | Format::bfloat},
+    {PIXFUSE_FORMAT_RGBBF16, "rgbbf16", rgb, 0, 0, layout("RGB", 16, 16), Format::floating | Format::bfloat},
+    {PIXFUSE_FORMAT_BGRBF16, "bgrbf16", rgb, 0, 0, layout("BGR", 16, 16), Format::floating | Format::bfloat},
+    {PIXFUSE_FORMAT_GRAYBF16, "graybf16", gray, 0, 0, layout("Y", 16, 16), Format::floating | Format::bfloat},
 };
 
 static_assert(

@@ -28,6 +28,7 @@ struct Format {
         surface = 8,
         rgb210 = 16,  // signed 10-bit fields on the 8-bit scale
         rotated = 32, // those fields are stored rotated left by two bits
+        bfloat = 64,  // the floats are bfloat16
     };
 
     pixfuse_format id;

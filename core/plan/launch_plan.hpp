@@ -60,6 +60,8 @@ struct LaunchPlan : Launch {
 
 // ---- planner.cpp. The choices and the output's bytes are the same for every chip; only the module differs ----
 
+// The least that any chip of this compute capability or a later one gives a block.
+int shared_bytes_of(int compute_capability);
 // For the configuration's own window, with weights from the host.
 LaunchPlan plan_fixed(const Pipeline &pipeline, int compute_capability, bool has_scratch = true);
 // For windows that come with the jobs, fastest first. A job takes the first that adapts to it, and the last always

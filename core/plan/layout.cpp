@@ -30,6 +30,7 @@ gpu::Layout layout_of(const Format &format, bool subsampled, Wanted wanted)
                   : format.is(Format::rotated) ? gpu::rotated_rgb210_samples
                   : format.is(Format::rgb210)  ? gpu::rgb210_samples
                                                : gpu::integer_samples;
+    layout.bfloat = format.is(Format::bfloat);
     layout.surface = format.is(Format::surface);
     return layout;
 }
@@ -225,11 +226,11 @@ void plan_writer(Launch &launch, const Pipeline &pipeline)
 void set_destination(Launch &launch, const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
-    launch.params.rect_left = c.place_x;
-    launch.params.rect_right = c.place_x + c.place_w;
     for (int f = 0; f < conversion.fields(); f++) {
         gpu::Field &field = launch.params.field[f];
         const auto rows_before = [&](int y) { return rows_in_field(y, conversion.fields(), f); };
+        field.rect_left = c.place_x;
+        field.rect_right = c.place_x + c.place_w;
         field.rect_top = rows_before(c.place_y);
         field.rect_bottom = rows_before(c.place_y + c.place_h);
         field.chroma_rect_bottom = rows_before(ceil_shift(c.place_y + c.place_h, conversion.dst.sub_y));

@@ -15,6 +15,24 @@ LoadedLaunch::LoadedLaunch(Device &device, LaunchPlan plan, bool only_aligned, T
 {
 }
 
+KernelLimits LoadedLaunch::limits(bool aligned) const
+{
+    return {aligned ? plan_.most_registers : 0, plan_.param_bytes(), plan_.shared_limit};
+}
+
+const Kernel &LoadedLaunch::kernel_for(const pixfuse_job &job, bool aligned) const
+{
+    if (!job.independent || !device_.overlaps_launches() || plan_.has_two_launches() || plan_.constants.device_weights)
+        return *kernels_[aligned];
+    const std::lock_guard lock(mutex_);
+    if (!independent_kernels_[aligned]) {
+        KernelLimits own = limits(aligned);
+        own.waits_last = true;
+        independent_kernels_[aligned] = device_.kernel(plan_.module, constants_of(plan_.constants_for(aligned)), own);
+    }
+    return *independent_kernels_[aligned];
+}
+
 void LoadedLaunch::load() const
 {
     if (loaded_)
@@ -23,12 +41,11 @@ void LoadedLaunch::load() const
     for (const bool aligned : {true, false}) {
         if (!aligned && only_aligned_)
             break;
-        const KernelLimits limits{aligned ? plan_.most_registers : 0, plan_.param_bytes(), plan_.shared_limit};
         gpu::Constants constants = plan_.constants_for(aligned);
-        kernels_[aligned] = device_.kernel(plan_.module, constants_of(constants), limits);
+        kernels_[aligned] = device_.kernel(plan_.module, constants_of(constants), limits(aligned));
         if (plan_.has_two_launches()) {
             constants.summing = gpu::to_scratch;
-            scatter_kernels_[aligned] = device_.kernel(plan_.module, constants_of(constants), limits);
+            scatter_kernels_[aligned] = device_.kernel(plan_.module, constants_of(constants), limits(aligned));
         }
     }
     if (plan_.has_two_launches())
@@ -64,7 +81,7 @@ void LoadedLaunch::queue(const Launch &launch, const Conversion &conversion, con
             {{launch.scatter.blocks, 1, launch.grid[2]}, threads, unsigned(launch.scatter.shared_words) * 4}, &params,
             stream);
     }
-    kernels_[aligned]->launch({launch.grid, threads, unsigned(launch.shared_words) * 4}, &params, stream);
+    kernel_for(job, aligned).launch({launch.grid, threads, unsigned(launch.shared_words) * 4}, &params, stream);
 }
 
 } // namespace pixfuse

@@ -25,6 +25,9 @@ public:
                const gpu::u8 *tables, const gpu::u8 *measured, CUstream stream) const;
 
 private:
+    KernelLimits limits(bool aligned) const;
+    const Kernel &kernel_for(const pixfuse_job &job, bool aligned) const;
+
     Device &device_;
     LaunchPlan plan_;
     bool only_aligned_;
@@ -33,6 +36,7 @@ private:
     mutable std::atomic<bool> loaded_ = false;
     // For any planes, and for aligned ones.
     mutable std::shared_ptr<const Kernel> kernels_[2], scatter_kernels_[2];
+    mutable std::shared_ptr<const Kernel> independent_kernels_[2];
 };
 
 } // namespace pixfuse

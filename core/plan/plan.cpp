@@ -200,6 +200,11 @@ void pixfuse_plan::submit(const pixfuse_job &job, CUstream stream) const
 {
     const bool aligned = check_planes_of(job);
     const Setup &setup = *setup_;
+    if (job.independent && (setup.deinterlacer || setup.meter)) { // whose launches depend on one another
+        pixfuse_job in_order = job;
+        in_order.independent = 0;
+        return submit(in_order, stream);
+    }
     if (!setup.deinterlacer || job.field & PIXFUSE_FIELD_PROGRESSIVE)
         return convert(job, aligned, stream);
     pipeline_for(job);

@@ -13,12 +13,6 @@ bool suits_integers(const Pipeline &pipeline)
     return !pipeline.src.is(Format::floating) && !pipeline.linearises && !pipeline.config.depth;
 }
 
-// The least that any chip of this compute capability or a later one gives a block.
-int shared_bytes_of(int compute_capability)
-{
-    return compute_capability >= 80 ? 99 * 1024 : compute_capability >= 70 ? 64 * 1024 : gpu::plain_shared_bytes;
-}
-
 // At a large ratio a few blocks share a large source, and premultiplying runs out of registers. Two launches do better.
 // The staged kernel is left out, since its tile depends on the chip and this choice changes the bytes.
 bool is_slow(const LaunchPlan &matrix, const Pipeline &pipeline)
@@ -54,6 +48,11 @@ void choose_module(LaunchPlan &launch, int compute_capability)
 }
 
 } // namespace
+
+int shared_bytes_of(int compute_capability)
+{
+    return compute_capability >= 80 ? 99 * 1024 : compute_capability >= 70 ? 64 * 1024 : gpu::plain_shared_bytes;
+}
 
 LaunchPlan plan_fixed(const Pipeline &pipeline, int compute_capability, bool has_scratch)
 {

@@ -38,6 +38,11 @@ constexpr Tile staged[] = {{8, 16, 128, 2000}, {8, 16, 160, 330}, {8, 8, 160, 13
 constexpr int staged_shared_bytes = 56 * 1024;
 constexpr int staged_registers = 96;
 
+// Where the chip has it. A tile from 1080p to 224x224 then fits in one chunk.
+constexpr int batch_shared_bytes = 60 * 1024;
+// With more channels than this, two rows of sums take too many registers.
+constexpr int batch_two_row_channels = 1;
+
 // The tile kernel estimates the time of every combination of these. Widths and heights are the output's, even when that
 // is transposed.
 constexpr int tile_widths[] = {1, 2, 3, 4, 6, 8, 12, 16};
@@ -74,6 +79,7 @@ constexpr double second_launch_microseconds = 3;
 
 // Limits on registers, each the last at which one more block fits on a multiprocessor.
 constexpr int convert_registers_with_curves = 80;
+constexpr int batch_registers = 80;
 // 8-bit 4:2:0 at mild ratios needs 60 to 66.
 constexpr int lean_matrix_registers = 64;
 constexpr int matrix_registers_with_curves = 96;

@@ -48,6 +48,9 @@ Device::Device(CUcontext context) : context_(context)
         release();
         throw;
     }
+    is_capturing_ = std::bit_cast<decltype(is_capturing_)>(FFNV_SYM_FUNC(cu_->lib, "cuStreamIsCapturing"));
+    exchange_capture_mode_ =
+        std::bit_cast<decltype(exchange_capture_mode_)>(FFNV_SYM_FUNC(cu_->lib, "cuThreadExchangeStreamCaptureMode"));
     if (const char *lower = std::getenv("PIXFUSE_COMPUTE_CAPABILITY"))
         compute_capability_ = int(std::min<long>(compute_capability_, std::strtol(lower, nullptr, 10)));
     if (compute_capability_ >= overlap::first_compute_capability && driver_version_ >= overlap::first_driver_version)
@@ -58,6 +61,7 @@ Device::~Device() { release(); }
 
 void Device::release()
 {
+    captured_.clear();
     pool_.reset();
     scratch_.reset();
     kernels_.clear();
@@ -78,10 +82,12 @@ void Device::check(CUresult result, const char *call) const
     fail(PIXFUSE_ERROR_DRIVER, "%s failed: %s (%d)", call, name ? name : "unknown error", int(result));
 }
 
-std::shared_ptr<const Kernel> Device::find_kernel(const Module &module, const std::vector<int> &constants)
+std::shared_ptr<const Kernel> Device::find_kernel(const Module &module, const std::vector<int> &constants,
+                                                  bool waits_last)
 {
-    const auto found = std::ranges::find_if(
-        kernels_, [&](const auto &kernel) { return &kernel->source_ == &module && kernel->constants_ == constants; });
+    const auto found = std::ranges::find_if(kernels_, [&](const auto &kernel) {
+        return &kernel->source_ == &module && kernel->constants_ == constants && kernel->waits_last_ == waits_last;
+    });
     if (found == kernels_.end())
         return nullptr;
     kernels_.splice(kernels_.begin(), kernels_, found);
@@ -91,7 +97,7 @@ std::shared_ptr<const Kernel> Device::find_kernel(const Module &module, const st
 bool Device::has_kernel(std::string_view name, const std::vector<int> &constants)
 {
     const std::lock_guard lock(mutex_);
-    return find_kernel(find_module(name), constants) != nullptr;
+    return find_kernel(find_module(name), constants, false) != nullptr;
 }
 
 std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::vector<int> &constants,
@@ -101,7 +107,7 @@ std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::v
     const ptx::Program *program = nullptr;
     {
         const std::lock_guard lock(mutex_);
-        if (std::shared_ptr<const Kernel> found = find_kernel(module, constants))
+        if (std::shared_ptr<const Kernel> found = find_kernel(module, constants, limits.waits_last))
             return found;
         program = &programs_.try_emplace(&module, module.ptx).first->second;
     }

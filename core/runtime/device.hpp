@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct KernelLimits {
     int registers = 0;
     std::size_t param_bytes = 0;
     int shared_bytes = 0;
+    bool waits_last = false; // see core/runtime/overlap.hpp
 };
 
 class Device {
@@ -39,6 +41,8 @@ public:
     // As major * 10 + minor. PIXFUSE_COMPUTE_CAPABILITY in the environment can lower it, to test older chips' kernels.
     int compute_capability() const { return compute_capability_; }
 
+    bool overlaps_launches() const { return launch_overlapping_ != nullptr; }
+
     // Null if the driver has none.
     ScratchPool *scratch() const { return scratch_.get(); }
 
@@ -48,15 +52,17 @@ public:
     bool has_kernel(std::string_view name, const std::vector<int> &constants);
 
 private:
+    friend class Capture;
     friend class Kernel;
     friend class DeviceBuffer;
     friend class MemoryPool;
     friend class ScratchPool;
+    friend class Uploads;
     class Current;
 
     void check(CUresult result, const char *call) const;
     void release();
-    std::shared_ptr<const Kernel> find_kernel(const Module &module, const std::vector<int> &constants);
+    std::shared_ptr<const Kernel> find_kernel(const Module &module, const std::vector<int> &constants, bool waits_last);
 
     CudaFunctions *cu_ = nullptr;
     CUcontext context_;
@@ -64,12 +70,15 @@ private:
     bool holds_primary_ = false;
     int compute_capability_ = 0;
     int driver_version_ = 0;
-    overlap::Launch *launch_overlapping_ = nullptr; // where the chip and the driver have it
+    overlap::Launch *launch_overlapping_ = nullptr;                           // where the chip and the driver have it
+    CUresult(CUDAAPI *is_capturing_)(CUstream stream, int *status) = nullptr; // nv-codec-headers has neither
+    CUresult(CUDAAPI *exchange_capture_mode_)(int *mode) = nullptr;
     std::unique_ptr<MemoryPool> pool_;
     std::unique_ptr<ScratchPool> scratch_;
     std::mutex mutex_;
     std::map<const Module *, ptx::Program> programs_;
     std::list<std::shared_ptr<const Kernel>> kernels_; // most recently used first
+    std::set<std::shared_ptr<const void>> captured_;   // what CUDA graphs use
 };
 
 } // namespace pixfuse

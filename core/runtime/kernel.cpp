@@ -17,7 +17,7 @@ using SetAttribute = CUresult CUDAAPI(CUfunction function, int attribute, int va
 
 Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &program, std::vector<int> constants,
                const KernelLimits &limits)
-    : device_(device), source_(module), constants_(std::move(constants))
+    : device_(device), source_(module), constants_(std::move(constants)), waits_last_(limits.waits_last)
 {
     std::string ptx = specialise(program, constants_);
     if (limits.registers)
@@ -25,7 +25,7 @@ Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &p
     if (limits.param_bytes)
         limit_params(ptx, limits.param_bytes);
     if (device.launch_overlapping_)
-        ptx = with_overlap(ptx);
+        ptx = with_overlap(ptx, waits_last_);
     const Device::Current current(device);
     const CUresult loaded = device.cu_->cuModuleLoadData(&module_, ptx.c_str());
     if (int(loaded) == unsupported_ptx_version) {

@@ -38,6 +38,7 @@ private:
     const Device &device_;
     const Module &source_;
     std::vector<int> constants_;
+    bool waits_last_;
     CUmodule module_ = nullptr;
     CUfunction function_ = nullptr;
 };

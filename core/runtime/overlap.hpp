@@ -2,6 +2,9 @@
 //
 // A kernel launched this way has its blocks placed while the kernel before it on the stream is still ending, and waits
 // for that kernel's results with its first instruction. It saves the gap between launches and changes no order.
+//
+// A kernel that needs nothing of the one before it waits last instead, and then the two run side by side. It still ends
+// after that one, so whatever follows sees both results.
 #pragma once
 
 #include <array>

@@ -48,6 +48,7 @@ struct Layout {
     int block_row_bytes[4]; // by plane; 0 if untouched
     int sub_x, sub_y;       // channels 1 and 2 are halved
     SampleKind kind;
+    int bfloat; // its 16-bit floats are bfloat16
     int surface;
     int aligned; // a block's rows start at multiples of their widest load
 };
@@ -192,7 +193,7 @@ struct Field {
     float upsample_weights[2];   // of the chroma row above for a block's first row, and the one below for its second
     float downsample_weights[4]; // of the row above a pixel block, its own two, and the row below
     float alpha_weights[4];      // the same for bringing alpha down to the source's chroma grid
-    int rect_top, rect_bottom, chroma_rect_bottom;
+    int rect_left, rect_right, rect_top, rect_bottom, chroma_rect_bottom;
 };
 
 struct Params {
@@ -206,7 +207,6 @@ struct Params {
     float float_gain[3], float_offset[3];
     float output_code; // as a fraction of the largest
     float border[4];
-    int rect_left, rect_right;
     Substitutes substitutes[2]; // for colour and for alpha
     Tiling tiling;
     // A launch takes longer the more params it has. So kernels that need no more are cut short after the first field,

@@ -189,6 +189,19 @@ DEVICE float rgb210_value(u32 word, u32 shift, int bits, bool rotated)
     return top & 2 ? 0.0F : top & 1 ? 255.0F : float(code & 255);
 }
 
+// A bfloat16 is the upper half of a float.
+DEVICE float short_float_value(const Layout &layout, u32 bits)
+{
+    return layout.bfloat ? as_float(bits << 16) : half_to_float(bits);
+}
+
+// Both round ties to even.
+DEVICE u32 short_float_bits(const Layout &layout, float value)
+{
+    const u32 bits = as_bits(value);
+    return !layout.bfloat ? float_to_half(value) : value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
 // A row of one channel, as codes or floats. Chroma is always codes, so it need not ask for `AnyKind`.
 template <int Count, bool AnyKind>
 DEVICE void unpack(float *values, const RowRegisters &regs, const Layout &layout, int c)
@@ -206,7 +219,7 @@ DEVICE void unpack(float *values, const RowRegisters &regs, const Layout &layout
     if (AnyKind && layout.kind == float_samples && channel.bits == 32)
         each_sample([](u32 word, u32) { return as_float(word); });
     else if (AnyKind && layout.kind == float_samples)
-        each_sample([](u32 word, u32 shift) { return half_to_float(word >> shift); });
+        each_sample([&](u32 word, u32 shift) { return short_float_value(layout, word >> shift); });
     else if (AnyKind && layout.kind != integer_samples)
         each_sample([&](u32 word, u32 shift) {
             return rgb210_value(word, shift, channel.bits, layout.kind == rotated_rgb210_samples);
@@ -217,10 +230,25 @@ DEVICE void unpack(float *values, const RowRegisters &regs, const Layout &layout
         each_sample([&](u32 word, u32 shift) { return byte_value(word, shift, channel.bits); });
 }
 
+DEVICE const u8 *sample_address(const Channel &channel, const Picture &picture, int x, int y)
+{
+    // A batch has its picture in registers, which cannot be indexed.
+    const u8 *data = picture.data[0];
+    int pitch = picture.pitch[0];
+    UNROLL
+    for (int plane = 1; plane < 4; plane++) {
+        const u8 *own_data = picture.data[plane];
+        const int own_pitch = picture.pitch[plane];
+        data = channel.plane == plane ? own_data : data;
+        pitch = channel.plane == plane ? own_pitch : pitch;
+    }
+    return address(data, y, pitch) + (x * (channel.step_bits / 8) + channel.offset_bits / 8);
+}
+
 // One integer sample, straight from memory.
 DEVICE float load_sample(const Layout &layout, const Channel &channel, const Picture &picture, int x, int y)
 {
-    const u8 *at = row_of(picture, channel.plane, y) + (x * (channel.step_bits / 8) + channel.offset_bits / 8);
+    const u8 *at = sample_address(channel, picture, x, y);
     const u32 word = channel.bits == 8 ? load_u8(at)
                      : layout.aligned  ? load_u16(at)
                                        : load_u8(at) | load_u8(at + 1) << 8;

@@ -24,19 +24,20 @@ struct RowPos {
     int inside_from, inside_to; // the columns of the pixel block that are not border
 };
 
-DEVICE RowPos row_pos(const Constants &k, const Params &p, const Field &field, int c, int block_x, int y)
+DEVICE RowPos row_pos(const Constants &k, const Field &field, int c, int block_x, int y)
 {
     const int sub_x = is_chroma(c) ? k.writer.layout.sub_x : 0;
     const int sub_y = is_chroma(c) ? k.writer.layout.sub_y : 0;
     const int grid = block_width >> sub_x >> k.writer.halves;
     const int x = block_x * grid;
-    const bool inside = y >= field.rect_top && (sub_y ? y / 2 < field.chroma_rect_bottom : y < field.rect_bottom);
+    const bool inside =
+        y + sub_y >= field.rect_top && (sub_y ? y / 2 < field.chroma_rect_bottom : y < field.rect_bottom);
     return {x,
             field.dst.width,
             grid,
             k.fields == 2 ? (y >> sub_y) * 2 + block_index_z() : y >> sub_y,
-            (p.rect_left >> sub_x) - x,
-            inside ? ((p.rect_right + sub_x) >> sub_x) - x : 0};
+            (field.rect_left >> sub_x) - x,
+            inside ? ((field.rect_right + sub_x) >> sub_x) - x : 0};
 }
 
 // Adds 1 + k / 64 codes. The colour stage has already taken dither_bias off.
@@ -59,7 +60,7 @@ DEVICE void bound_channel(PixelBlock &pixels, const Constants &k, const Params &
     for (int r = 0; r < block_height; r++) {
         float *values = pixels.value[c][r];
         if (c < 3 && k.writer.dither)
-            dither_values(values, row_pos(k, p, field, c, pos.x, pos.y * block_height + r), p.output_code);
+            dither_values(values, row_pos(k, field, c, pos.x, pos.y * block_height + r), p.output_code);
         if (k.writer.layout.kind != float_samples || k.writer.clamp) {
             UNROLL
             for (int i = 0; i < block_width; i++)
@@ -101,7 +102,7 @@ DEVICE void pack(RowRegisters &regs, float *values, const Constants &k, const Pa
     else if (channel.bits == 32)
         encode([](float value) { return as_bits(value); });
     else
-        encode([](float value) { return float_to_half(value); });
+        encode([&](float value) { return short_float_bits(writer.layout, value); });
 
     const auto insert = [&](int from) {
         UNROLL
@@ -159,7 +160,7 @@ DEVICE void write_block(PixelBlock &pixels, const Constants &k, const Params &p,
         UNROLL
         for (int c = 0; c < 4; c++)
             if (layout.channel[c].bits && (has_chroma || !is_chroma(c)))
-                pack(regs, pixels.value[c][r], k, p, c, row_pos(k, p, field, c, pos.x, y));
+                pack(regs, pixels.value[c][r], k, p, c, row_pos(k, field, c, pos.x, y));
         store_row(regs, k, field.dst, pos, y, has_chroma);
     }
 }

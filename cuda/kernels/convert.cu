@@ -51,7 +51,7 @@ DEVICE void convert(const Constants &k, const Params &p)
             repeat_edges(blocks[thread], k, field.dst, pos);
         }
     });
-    finish(blocks, positions, k, p);
+    finish(blocks, positions, k, p, field);
 }
 
 } // namespace

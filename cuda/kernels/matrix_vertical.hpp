@@ -132,7 +132,7 @@ DEVICE void filter_and_finish(const Constants &k, const Params &p, Filter filter
         if (k.tiling.threads <= busy_warps * warp_size || warp < busy_warps)
             filter(warp, [&](int lane) -> PixelBlock & { return blocks[warp * warp_size + lane]; });
     });
-    finish(blocks, positions, k, p);
+    finish(blocks, positions, k, p, own_field(k, p));
 }
 
 } // namespace pixfuse::gpu

@@ -167,7 +167,7 @@ DEVICE void tile(const Constants &constants, const Params &p)
             take_group<1>(blocks[thread], own, k);
         }
     });
-    finish(blocks, positions, k, p);
+    finish(blocks, positions, k, p, own_field(k, p));
 }
 
 } // namespace

@@ -154,6 +154,9 @@ DEVICE void store(u8 *at, const Words<N> &w)
         asm volatile("st.global.u32 [%0], %1;" ::"l"(at), "r"(w[0]));
 }
 
+// Starts to bring a line into the L2 cache.
+DEVICE void prefetch(const u8 *at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
 // These four keep their order, so a kernel may use them to change a picture in place.
 DEVICE u32 load_u8(const u8 *at)
 {
@@ -282,6 +285,20 @@ DEVICE u32 as_bits(float value) { return __float_as_uint(value); }
 DEVICE float as_float(u32 bits) { return __builtin_bit_cast(float, bits); }
 DEVICE u32 as_bits(float value) { return __builtin_bit_cast(u32, value); }
 #endif
+
+DEVICE double as_double(u32 low, u32 high)
+{
+    double value;
+    asm("mov.b64 %0, {%1,%2};" : "=d"(value) : "r"(low), "r"(high));
+    return value;
+}
+
+DEVICE Words<2> as_words(double value)
+{
+    Words<2> words;
+    asm("mov.b64 {%0,%1}, %2;" : "=r"(words[0]), "=r"(words[1]) : "d"(value));
+    return words;
+}
 
 DEVICE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 // Just c if a is zero, even if b is infinite or NaN.

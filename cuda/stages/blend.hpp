@@ -195,7 +195,7 @@ DEVICE void blend_channel(RowRegisters &regs, const Layout &layout, int c, const
     for (int i = 0; i < block_width; i++) {
         const float blended = fma(fma(-alpha[i], size, size), under[i], colour[i]);
         const float value = alpha[i] >= 1 ? +colour[i] : blended;
-        const u32 bits = channel.bits == 16 ? float_to_half(value) : as_bits(value);
+        const u32 bits = channel.bits == 16 ? short_float_bits(layout, value) : as_bits(value);
         const u32 nan = channel.bits == 16 ? 0x7fff : 0x7fffffff;
         codes[i] = !floating ? round_product(saturate(blended), top) : as_bits(value) << 1 > 0xff000000 ? nan : bits;
         masks[i] = floating && alpha[i] == 0 ? 0 : top;

@@ -112,10 +112,9 @@ DEVICE void halve_rows(PixelBlock &pixels, const Constants &k, const Field &fiel
 
 // Past the picture's right and bottom edges, a pixel block must repeat its last pixels.
 DEVICE void finish(PerThread<PixelBlock> &blocks, const PerThread<ThreadPos> &positions, const Constants &k,
-                   const Params &p)
+                   const Params &p, const Field &field)
 {
     const Writer &writer = k.writer;
-    const Field &field = own_field(k, p);
     const auto each_active = [&](auto body) {
         each_thread([&](int thread) {
             if (positions[thread].active)

@@ -88,6 +88,12 @@ DEVICE void widen_chroma(float *out, const float *values, Siting upsample_x)
         each_column([](int i, float own, float other) { return i % 2 ? 0.5F * (own + other) : own; });
 }
 
+DEVICE float finite_value(float value, const Substitutes &substitutes)
+{
+    const float substitute = value * substitutes.towards_white > 0 ? substitutes.bright : substitutes.black;
+    return __builtin_fabsf(value) < substitutes.limit ? value : substitute;
+}
+
 // Infinities would cancel to NaN in the sums that follow, and the sign of a NaN differs between chips.
 DEVICE void replace_non_finite(float (&rows)[block_height][block_width], const Substitutes &substitutes)
 {
@@ -101,10 +107,7 @@ DEVICE void replace_non_finite(float (&rows)[block_height][block_width], const S
     each_value([&](float value) { sum += __builtin_fabsf(value); });
     if (sum < substitutes.limit)
         return;
-    each_value([&](float &value) {
-        const float substitute = value * substitutes.towards_white > 0 ? substitutes.bright : substitutes.black;
-        value = __builtin_fabsf(value) < substitutes.limit ? value : substitute;
-    });
+    each_value([&](float &value) { value = finite_value(value, substitutes); });
 }
 
 // Group 0 holds whole pixels unless chroma is resampled apart, as group 1. Columns past the edge hold junk.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/batch/batch_plan.hpp"
 #include "core/colour/lut.hpp"
 #include "core/layers/canvas.hpp"
 #include "core/layers/overlay_plan.hpp"
@@ -132,6 +133,45 @@ Sample deinterlacing_sample(const char *format, pixfuse_deint deint, bool aligne
             memory_of(params)};
 }
 
+Sample batch_sample(const char *variant, const pixfuse_config &config, const pixfuse_batch &batch, bool aligned = true)
+{
+    const BatchPlan plan({config, batch});
+    gpu::BatchParams params = plan.params;
+    params.sources = {nullptr, picture_of(config.src, plan.constants.engine.group[0].layout, !aligned), {}, 1};
+    params.outputs = {nullptr, picture_of(config.dst, plan.constants.engine.writer.layout, !aligned), {}, 1};
+    params.shared_words = gpu::plain_shared_bytes / 4;
+    params.framing.size[0] = params.framing.size[1] = config.dst.width;
+    return {"batch",
+            std::string(pixfuse_format_name(config.src.format)) + "-" + pixfuse_format_name(config.dst.format) + "-" +
+                variant,
+            constants_of(plan.constants_for(aligned, true)),
+            90,
+            plan.most_registers(aligned),
+            plan.param_bytes(),
+            memory_of(params, plan.tables.bytes())};
+}
+
+void add_batch_samples(std::vector<Sample> &all)
+{
+    const auto tensor = [](const char *from, const char *to) {
+        pixfuse_config config = conversion(from, to, 224, 224);
+        config.interp = PIXFUSE_INTERP_BILINEAR;
+        config.mean[0] = 0.5;
+        return config;
+    };
+    pixfuse_batch batch{};
+    all.push_back(batch_sample("plain", tensor("nv12", "gbrpf32"), batch));
+    all.push_back(batch_sample("plain", tensor("rgb24", "gbrpf32"), batch));
+    all.push_back(batch_sample("unaligned", conversion("rgb24", "rgbbf16", 224, 224), batch, false));
+    all.push_back(batch_sample("tonemap", tone_mapped(tensor("p010", "gbrpf16")), batch));
+    batch.convention = PIXFUSE_CONVENTION_PILLOW;
+    all.push_back(batch_sample("pillow", tensor("rgb24", "gbrpf32"), batch));
+    const float matrix[6]{};
+    batch = {};
+    batch.matrices = matrix;
+    all.push_back(batch_sample("warp", tensor("nv12", "gbrpf32"), batch));
+}
+
 } // namespace
 
 std::vector<Sample> samples()
@@ -214,6 +254,7 @@ std::vector<Sample> samples()
                 all.push_back(scaling_sample("moving" + std::to_string(number++), moving, launch, 90, true));
     }
 
+    add_batch_samples(all);
     all.push_back(cursor_sample("nv12", true));
     all.push_back(cursor_sample("x2rgb10", false));
     all.push_back(overlay_sample("yuva420p", "yuv420p"));

@@ -17,9 +17,11 @@ double float_error(const Job &job, int c, double got, double wanted)
         return 0;
     const bool plain = c == alpha || job.config.depth != PIXFUSE_DEPTH_NONE;
     const double range = plain ? 1 : std::abs(job.dst.span(c) / job.config.std[c]);
-    // A half's own rounding is half a unit of its 11 bits.
-    const double rounding =
-        job.dst.layout.number == Number::half ? std::ldexp(1, std::max(std::ilogb(got), -14) - 11) : 0;
+    // Its own rounding is half a unit of a half's 11 bits, or of a bfloat's 8.
+    const Number number = job.dst.layout.number;
+    const double rounding = number == Number::half     ? std::ldexp(1, std::max(std::ilogb(got), -14) - 11)
+                            : number == Number::bfloat ? std::ldexp(1, std::max(std::ilogb(got), -126) - 8)
+                                                       : 0;
     return std::max(std::abs(got - wanted) - rounding, 0.0) / std::max(range, std::abs(wanted));
 }
 
@@ -64,7 +66,11 @@ double tolerance(const Job &job)
 Verdict compare(const pixfuse_config &config, const pixfuse_planes &src, const pixfuse_planes &dst,
                 std::optional<Rect> window, const Grading &grading)
 {
-    const Job job(config, grading);
+    return compare(Job(config, grading), src, dst, window);
+}
+
+Verdict compare(const Job &job, const pixfuse_planes &src, const pixfuse_planes &dst, std::optional<Rect> window)
+{
     const Layout &out = job.dst.layout;
     Verdict verdict;
     for (int c = 0; c < 4; ++c) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace pixfuse::reference {
 namespace {
@@ -190,6 +191,11 @@ Mapping Job::scaling(const Sitings &in, const Sitings &out, bool chroma) const
         Axis &axis = mapping.axes[a];
         axis = {crop[from],    across(place, a), reversed[a],     a == 1 && config.interlaced, in[from], out[a],
                 config.interp, config.param,     !config.no_widen};
+        if (framing) {
+            const Axis &own = (*framing)[a];
+            std::tie(axis.from, axis.to, axis.readable, axis.drops, axis.by_corner) =
+                std::tie(own.from, own.to, own.readable, own.drops, own.by_corner);
+        }
         if (!chroma || !same_size)
             continue;
         axis.widen = true;

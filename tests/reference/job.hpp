@@ -26,7 +26,8 @@ struct Job {
     Grading grading;
     Side src, dst;
     std::array<Span, 2> crop;
-    Rect window, place; // the source pixels that are read, and the output pixels that show them
+    std::optional<std::array<Axis, 2>> framing; // of a batch, whose spans replace the crop and the place
+    Rect window, place;                         // the source pixels that are read, and the output pixels that show them
     bool transposed, same_size, premultiplies, linear_light, changes_light, mixes, dithers;
 
     // From a grid of the source to one of the output.

@@ -19,7 +19,10 @@ Layout spell(pixfuse_format format, std::string_view name, std::string_view orde
         l.model = has(order, "U") ? Model::yuv : name.starts_with("bayer") ? Model::bayer : Model::gray;
     l.sub_x = subsampling == 444 ? 1 : 2;
     l.sub_y = subsampling == 420 ? 2 : 1;
-    l.number = bits == 32 ? Number::single : has(name, "f16") ? Number::half : Number::integer;
+    l.number = bits == 32                              ? Number::single
+               : has(name, "bf16") && name != "rgbf16" ? Number::bfloat
+               : has(name, "f16")                      ? Number::half
+                                                       : Number::integer;
     for (int plane = 0; !order.empty(); ++plane) {
         const std::string_view words = order.substr(0, order.find(' '));
         order.remove_prefix(std::min(order.size(), words.size() + 1));
@@ -148,6 +151,11 @@ std::vector<Layout> table()
         spell(PIXFUSE_FORMAT_GRAYF16, "grayf16", "Y", 16),
         spell(PIXFUSE_FORMAT_RGBF16, "rgbf16", "RGB", 16),
         fields(PIXFUSE_FORMAT_RGB210_UNROTATED, "rgb210_unrotated", 0, 20),
+        spell(PIXFUSE_FORMAT_BGRF16, "bgrf16", "BGR", 16),
+        spell(PIXFUSE_FORMAT_GBRPBF16, "gbrpbf16", "G B R", 16),
+        spell(PIXFUSE_FORMAT_RGBBF16, "rgbbf16", "RGB", 16),
+        spell(PIXFUSE_FORMAT_BGRBF16, "bgrbf16", "BGR", 16),
+        spell(PIXFUSE_FORMAT_GRAYBF16, "graybf16", "Y", 16),
     };
 }
 
@@ -175,6 +183,15 @@ std::uint32_t to_half(double value)
         return sign | (std::isnan(size) ? 0x7e00 : 0x7c00);
     const int exponent = size < 0x1p-14 ? -14 : std::ilogb(size);
     return sign | ((exponent + 14) * 1024 + static_cast<int>(std::nearbyint(std::ldexp(size, 10 - exponent))));
+}
+
+// It has 8 significant bits.
+std::uint32_t to_bfloat(double value)
+{
+    const int exponent = std::isnormal(value) ? std::max(std::ilogb(value), -126) - 7 : 0;
+    return std::bit_cast<std::uint32_t>(
+               static_cast<float>(std::ldexp(std::nearbyint(std::ldexp(value, -exponent)), exponent))) >>
+           16;
 }
 
 } // namespace
@@ -215,6 +232,7 @@ double Layout::get(const pixfuse_planes &planes, int c, int x, int y) const
     const std::uint32_t field = word(planes, components[c], x, y) >> components[c].shift;
     switch (number) {
     case Number::single: return std::bit_cast<float>(field);
+    case Number::bfloat: return std::bit_cast<float>(field << 16);
     case Number::half: return from_half(field);
     case Number::integer: return field & max_code();
     case Number::rgb210: break;
@@ -231,7 +249,9 @@ void Layout::set(const pixfuse_planes &planes, int c, int x, int y, double value
     const Component &at = components[c];
     std::uint32_t result = 0;
     if (is_float()) {
-        result = number == Number::half ? to_half(value) : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+        result = number == Number::half     ? to_half(value)
+                 : number == Number::bfloat ? to_bfloat(value)
+                                            : std::bit_cast<std::uint32_t>(static_cast<float>(value));
     } else {
         auto field = static_cast<std::uint32_t>(std::lround(value));
         std::uint32_t mask = max_code();

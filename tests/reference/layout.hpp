@@ -11,7 +11,7 @@
 namespace pixfuse::reference {
 
 enum class Model { yuv, gray, rgb, bayer };
-enum class Number { integer, half, single, rgb210 };
+enum class Number { integer, half, bfloat, single, rgb210 };
 
 // Sample x of a row is in the word at x * step + offset bytes, from bit `shift` up.
 struct Component {
@@ -32,7 +32,7 @@ struct Layout {
     Component padding;                   // written as ones
 
     [[nodiscard]] bool has_alpha() const { return components[alpha].exists(); }
-    [[nodiscard]] bool is_float() const { return number == Number::half || number == Number::single; }
+    [[nodiscard]] bool is_float() const { return number != Number::integer && number != Number::rgb210; }
     [[nodiscard]] bool is_rgb() const { return model == Model::rgb || model == Model::bayer; }
     [[nodiscard]] bool is_surface() const { return name.starts_with("surface"); }
     [[nodiscard]] bool can_be_written() const { return model != Model::bayer && number != Number::rgb210; }

@@ -39,5 +39,6 @@ struct Verdict {
 // Judges the whole output, or `window` of it, in pixels. The time taken follows the window's size, not the frame's.
 Verdict compare(const pixfuse_config &config, const pixfuse_planes &src, const pixfuse_planes &dst,
                 std::optional<Rect> window = {}, const Grading &grading = {});
+Verdict compare(const Job &job, const pixfuse_planes &src, const pixfuse_planes &dst, std::optional<Rect> window = {});
 
 } // namespace pixfuse::reference

@@ -57,7 +57,8 @@ double weight(const Axis &axis, double distance, double step)
 
 std::vector<Tap> taps(const Axis &axis, int out)
 {
-    double along = out * axis.out.sub + axis.out.offset - axis.to.start;
+    double along = out * axis.out.sub + axis.out.offset - axis.to.start -
+                   (axis.by_corner && axis.interp == PIXFUSE_INTERP_NEAREST ? 0.5 : 0);
     if (axis.reversed)
         along = axis.to.length - along;
     const double position = axis.from.start + along * axis.from.length / axis.to.length;
@@ -66,10 +67,12 @@ std::vector<Tap> taps(const Axis &axis, int out)
     // From here on, samples are counted within their field.
     const int stride = axis.fields ? 2 : 1;
     const int parity = out % stride;
-    const double centre = ((position - axis.in.offset) / axis.in.sub - parity) / stride;
-    const double first = std::ceil((std::floor(axis.from.start / axis.in.sub) - parity) / stride);
-    const double last =
-        std::floor((std::ceil((axis.from.start + axis.from.length) / axis.in.sub) - 1 - parity) / stride);
+    const Span readable = axis.readable.value_or(axis.from);
+    const double first = std::ceil((std::floor(readable.start / axis.in.sub) - parity) / stride);
+    const double last = std::floor((std::ceil((readable.start + readable.length) / axis.in.sub) - 1 - parity) / stride);
+    double centre = ((position - axis.in.offset) / axis.in.sub - parity) / stride;
+    if (axis.drops)
+        centre = std::clamp(centre, first - 0.5, last + 0.5);
     const auto sample = [&](double k) {
         return static_cast<int>(std::max(first, std::min(k, last))) * stride + parity;
     };
@@ -82,7 +85,8 @@ std::vector<Tap> taps(const Axis &axis, int out)
     const double reach = radius(axis) * (axis.widen ? std::max(step, 1.0) : 1) + 1;
     for (auto k = static_cast<int>(std::floor(centre - reach)); k <= centre + reach; ++k) {
         const double w = weight(axis, std::abs(k - centre), step);
-        if (std::abs(w) > 1e-14) { // so that a NaN does not spread through the zeros of a sinc
+        if (std::abs(w) > 1e-14 &&
+            (!axis.drops || (k >= first && k <= last))) { // so that a NaN does not spread through the zeros of a sinc
             result.push_back({sample(k), w});
             sum += w;
         }

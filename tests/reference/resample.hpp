@@ -5,6 +5,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <vector>
 
 namespace pixfuse::reference {
@@ -65,6 +66,9 @@ struct Axis {
     pixfuse_interp interp = PIXFUSE_INTERP_BILINEAR;
     double param = 0;
     bool widen = true;
+    std::optional<Span> readable{}; // the source pixels that taps may take, if not just `from`
+    bool drops = false;             // taps past those are left out, and do not take the edge's sample
+    bool by_corner = false;         // nearest goes by an output's left or top edge
 };
 
 struct Mapping {

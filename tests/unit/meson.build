@@ -4,6 +4,9 @@ avutil_dep = dependency('libavutil', required: get_option('libav'), include_type
 
 unit = executable(
   'pixfuse-unit',
+  'batch.cpp',
+  'batch_api.cpp',
+  'batch_pixels.cpp',
   'colour.cpp',
   'conversion.cpp',
   'converters.cpp',
