@@ -14,22 +14,65 @@ namespace {
 
 using namespace lavfi;
 
-constexpr std::array rungs{1440, 1080, 720, 360};
+using Rungs = std::array<int, 4>;
+
+constexpr Rungs rungs{1440, 1080, 720, 360}, low_rungs{1080, 720, 480, 360};
 
 Case rung(int lines, int shrink)
 {
     return {"ladder", "", sized(AV_PIX_FMT_NV12, 2160, shrink), sized(AV_PIX_FMT_NV12, lines, shrink)};
 }
 
-std::string ladder(int shrink, bool stock)
+std::string ladder(int shrink, bool stock, const Rungs &sizes = rungs)
 {
     std::string split = "split=4", chains;
-    for (const int lines : rungs) {
+    for (const int lines : sizes) {
         const std::string pad = "[to" + std::to_string(lines) + "]";
         split += pad;
         chains += ";" + pad + rung(lines, shrink).options(stock);
     }
     return split + chains;
+}
+
+std::string multiscale(int shrink, const Rungs &sizes)
+{
+    std::string text;
+    for (const int lines : sizes) {
+        const Picture out = rung(lines, shrink).out;
+        text +=
+            (text.empty() ? "multiscale_cuda=" : "|") + std::to_string(out.width) + "x" + std::to_string(out.height);
+    }
+    return text;
+}
+
+void time_rungs(const Timer &timer, Table &table, const Rungs &sizes, bool in_one_filter)
+{
+    const Settings &settings = timer.settings;
+    Row row{"ladder", "nv12@2160p"};
+    for (const int lines : sizes) {
+        row.bytes += rung(lines, settings.shrink).bytes();
+        row.name += (lines == sizes[0] ? ":" : "+") + std::to_string(lines) + "p";
+    }
+    row.name += in_one_filter ? ",multiscale" : "";
+    const Frame host = rung(sizes[0], settings.shrink).input();
+    const Ring inputs = timer.ring(*host, timer.ring_size(row.bytes / double(sizes.size())));
+    Ring outputs;
+
+    Graph ours(*inputs[0], in_one_filter ? multiscale(settings.shrink, sizes) : ladder(settings.shrink, false, sizes));
+    row.ours = timer.graph(ours, inputs, outputs);
+    for (size_t i = 0; i < sizes.size(); i++)
+        row.wrong += check(rung(sizes[i], settings.shrink).config(), *host, *download(*outputs[i]));
+    const double source = bytes_of(rung(sizes[0], settings.shrink).in),
+                 written = row.bytes - double(sizes.size()) * source;
+    if (in_one_filter) // which may read the source once
+        row.bytes = source + written;
+    row.floor = Floor(timer).time(row.bytes - written, written);
+    row.copy = timer.copy(row.bytes);
+    if (settings.stock && !in_one_filter) {
+        Graph stock(*inputs[0], ladder(settings.shrink, true, sizes));
+        row.stock = timer.graph(stock, inputs, outputs);
+    }
+    table.add(row);
 }
 
 // The clock starts after the first frame, which loads the decoder and the kernels.
@@ -86,25 +129,9 @@ void time_ladder(const Timer &timer, Table &table)
     if (!settings.wants("ladder"))
         return;
 
-    Row row{"ladder", "nv12@2160p:1440p+1080p+720p+360p"};
-    for (const int lines : rungs)
-        row.bytes += rung(lines, settings.shrink).bytes();
-    const Frame host = rung(rungs[0], settings.shrink).input();
-    const Ring inputs = timer.ring(*host, timer.ring_size(row.bytes / rungs.size()));
-    Ring outputs;
-
-    Graph ours(*inputs[0], ladder(settings.shrink, false));
-    row.ours = timer.graph(ours, inputs, outputs);
-    for (size_t i = 0; i < rungs.size(); i++)
-        row.wrong += check(rung(rungs[i], settings.shrink).config(), *host, *download(*outputs[i]));
-    const double read = rungs.size() * bytes_of(rung(rungs[0], settings.shrink).in);
-    row.floor = Floor(timer).time(read, row.bytes - read);
-    row.copy = timer.copy(row.bytes);
-    if (settings.stock) {
-        Graph stock(*inputs[0], ladder(settings.shrink, true));
-        row.stock = timer.graph(stock, inputs, outputs);
-    }
-    table.add(row);
+    time_rungs(timer, table, rungs, false);
+    time_rungs(timer, table, low_rungs, false);
+    time_rungs(timer, table, low_rungs, true);
     table.end_group();
 
     if (settings.file.empty())

@@ -53,9 +53,10 @@ int run(int argc, char **argv)
         bench::Settings one;
         one.chosen = {word};
         if (std::ranges::none_of(bench::cases(settings.shrink), [&](auto &c) { return one.wants(c.group, c.name); }) &&
-            !word.starts_with("chain/") &&
-            std::ranges::none_of(std::array{"moving", "sizes", "cursor", "chain", "ladder", "host", "first", "memory"},
-                                 [&](const char *group) { return one.wants(group); }))
+            !word.starts_with("chain/") && !word.starts_with("grading/") &&
+            std::ranges::none_of(
+                std::array{"moving", "sizes", "cursor", "chain", "grading", "ladder", "host", "first", "memory"},
+                [&](const char *group) { return one.wants(group); }))
             throw std::runtime_error("no group or case matches '" + word + "'; see --help");
     }
     if (settings.stock && !avfilter_get_by_name("scale_cuda_stock"))

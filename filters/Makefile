@@ -2,7 +2,7 @@
 # PIXFUSE_CFLAGS, from the environment, reaches these filters and not the rest of FFmpeg.
 
 PIXFUSE_METADATA = $(addprefix cursor/,metadata shape_text text)
-PIXFUSE_CONVERT  = $(addprefix scale/convert_,color fields geometry hdr plan side_data warn) scale/convert $(PIXFUSE_METADATA)
+PIXFUSE_CONVERT  = $(addprefix scale/convert_,color fields geometry hdr plan side_data transform warn) scale/convert $(PIXFUSE_METADATA)
 PIXFUSE_OVERLAY  = $(addprefix overlay/,overlay_cuda blend formats position)
 PIXFUSE_CURSOR   = $(addprefix cursor/,overlay_cursor_cuda effects folder overlay shapes theme xcursor) $(PIXFUSE_METADATA)
 PIXFUSE_TRACK    = $(addprefix cursor/,track track_build track_parse track_play track_write cells columns table tabs) \
@@ -13,7 +13,9 @@ pixfuse_converter = $(PIXFUSE_CONVERT:%=pixfuse/%.o) pixfuse/scale/$(1).o scale_
 
 ifdef CONFIG_LIBPIXFUSE
 OBJS                                      += $(PIXFUSE_HOOKS:%=pixfuse/hooks/%.o) pixfuse/common/frames.o
-OBJS-$(CONFIG_SCALE_CUDA_FILTER)          += $(call pixfuse_converter,scale_cuda)
+OBJS-$(CONFIG_SCALE_CUDA_FILTER)          += $(call pixfuse_converter,scale_cuda) pixfuse/scale/scale_options.o
+OBJS-$(CONFIG_MULTISCALE_CUDA_FILTER)     += $(call pixfuse_converter,multiscale_cuda) pixfuse/scale/scale_options.o
+OBJS-$(CONFIG_XSTACK_CUDA_FILTER)         += $(call pixfuse_converter,xstack_cuda) pixfuse/scale/xstack_layout.o framesync.o
 OBJS-$(CONFIG_TONEMAP_CUDA_FILTER)        += $(call pixfuse_converter,tonemap_cuda)
 OBJS-$(CONFIG_BWDIF_CUDA_FILTER)          += $(call pixfuse_converter,deinterlace_cuda)
 OBJS-$(CONFIG_YADIF_CUDA_FILTER)          += $(call pixfuse_converter,deinterlace_cuda)

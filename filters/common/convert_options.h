@@ -36,6 +36,7 @@ typedef struct ConvertOptions {
     int tone_maps; /* the user asked for that by name, so HDR becomes BT.709 unless `out` has a transfer */
     int apply_dovi;
     int passthrough;
+    int loses_side_data; /* so no later filter could decode Dolby Vision */
 
     /* The fields that do not depend on the frame. */
     pixfuse_config config;

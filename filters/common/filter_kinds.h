@@ -21,7 +21,8 @@ static inline int filter_is(const AVFilterContext *filter, const char *names)
 
 static inline int filter_is_converter(const AVFilterContext *filter)
 {
-    return filter_is(filter, "scale_cuda,tonemap_cuda,bwdif_cuda,yadif_cuda,transpose_cuda,pad_cuda,colorspace_cuda");
+    return filter_is(filter, "scale_cuda,multiscale_cuda,tonemap_cuda,bwdif_cuda,yadif_cuda,transpose_cuda,pad_cuda,"
+                             "colorspace_cuda,xstack_cuda");
 }
 
 static inline int filter_is_cuda(const AVFilterContext *filter)
@@ -87,7 +88,7 @@ static inline int filter_applies_display_matrix(const AVFilterContext *filter)
 /* Whether the user has dealt with the stream's rotation here, in one way or another. */
 static inline int filter_settles_rotation(const AVFilterContext *filter)
 {
-    if (filter_is(filter, "scale_cuda"))
+    if (filter_is(filter, "scale_cuda,multiscale_cuda"))
         return filter_integer(filter, "rotate") || (filter_integer(filter, "hflip") && filter_integer(filter, "vflip"));
     return strstr(filter->filter->name, "transpose") || filter_is(filter, "rotate,libplacebo,sidedata");
 }

@@ -259,9 +259,9 @@ int ff_pixfuse_context_create(AVFilterContext *ctx, const AVBufferRef *pool, pix
 
     if (!pixfuse_context_create(device_of(pool)->cuda_ctx, context, &error))
         return 0;
-    if (error.status == PIXFUSE_ERROR_UNSUPPORTED && !filter_is(ctx, "overlay_cursor_cuda"))
+    if (error.status == PIXFUSE_ERROR_UNSUPPORTED && !filter_is(ctx, "overlay_cursor_cuda,xstack_cuda"))
         av_strlcatf(error.message, sizeof(error.message), "; FFmpeg's own filter, %s_stock, runs on older cards",
-                    filter_is(ctx, "tonemap_cuda") ? "scale_cuda" : ctx->filter->name);
+                    filter_is(ctx, "tonemap_cuda,multiscale_cuda") ? "scale_cuda" : ctx->filter->name);
     return ff_pixfuse_error(ctx, &error);
 }
 

@@ -100,8 +100,9 @@ static int needs_stock_format(const AVFilterLink *link, enum AVPixelFormat stock
     return 0;
 }
 
-enum AVPixelFormat ff_converter_output_format(const AVFilterContext *converter, enum AVPixelFormat input)
+enum AVPixelFormat ff_converter_output_format(const AVFilterLink *outlink, enum AVPixelFormat input)
 {
+    const AVFilterContext *converter = outlink->src;
     const ConvertOptions *options = ff_convert_options(converter);
 
     if (options->format != AV_PIX_FMT_NONE)
@@ -114,7 +115,7 @@ enum AVPixelFormat ff_converter_output_format(const AVFilterContext *converter, 
     const enum AVPixelFormat stock = ff_upload_narrow_format(converter->inputs[0]);
     if (stock == AV_PIX_FMT_NONE && !filter_is_automatic(converter))
         return input;
-    if (stock != AV_PIX_FMT_NONE && needs_stock_format(converter->outputs[0], stock, converter->graph->nb_filters))
+    if (stock != AV_PIX_FMT_NONE && needs_stock_format(outlink, stock, converter->graph->nb_filters))
         return stock;
     const enum AVPixelFormat carrier = ff_format_carrier(input, NULL);
     return carrier != AV_PIX_FMT_NONE ? carrier : input;
@@ -134,7 +135,7 @@ static enum AVPixelFormat sw_format(const AVFilterLink *link, unsigned depth)
                                          ? sw_format(inlink, depth - 1)
                                          : ff_repacked_format(inlink->format);
     if (filter_is_converter(filter))
-        return ff_converter_output_format(filter, input);
+        return ff_converter_output_format(link, input);
     if (filter_is(filter, "chromakey_cuda"))
         return AV_PIX_FMT_YUVA420P;
     const enum AVPixelFormat asked = filter_format(filter, "format");

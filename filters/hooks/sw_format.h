@@ -18,7 +18,7 @@ enum AVPixelFormat ff_format_carrier(enum AVPixelFormat format, const AVFilterFo
 enum AVPixelFormat ff_link_sw_format(const AVFilterLink *link);
 
 /* The format that scale_cuda, or another filter that converts, makes of `input`. */
-enum AVPixelFormat ff_converter_output_format(const AVFilterContext *converter, enum AVPixelFormat input);
+enum AVPixelFormat ff_converter_output_format(const AVFilterLink *outlink, enum AVPixelFormat input);
 
 /* The patched buffersrc.c defines this. It gives NULL for software frames. */
 const AVBufferRef *ff_buffersrc_pool(const AVFilterContext *source);

@@ -56,6 +56,27 @@ void ff_convert_uninit(AVFilterContext *ctx)
         av_expr_free(s->crop[i]);
 }
 
+AVFilterContext ff_convert_part(const AVFilterContext *ctx, Convert *part, AVFilterLink **inlink,
+                                AVFilterLink **outlink)
+{
+    AVFilterContext own = *ctx;
+
+    own.priv = part;
+    own.inputs = inlink;
+    own.outputs = outlink;
+    own.nb_inputs = own.nb_outputs = 1;
+    return own;
+}
+
+void ff_convert_uninit_part(const AVFilterContext *ctx, Convert *part)
+{
+    AVFilterContext own = ff_convert_part(ctx, part, NULL, NULL);
+
+    part->context = NULL;
+    part->lut = NULL;
+    ff_convert_uninit(&own);
+}
+
 static int decide(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format, Conversion *conversion)
 {
     const Convert *s = ctx->priv;
@@ -78,9 +99,9 @@ static int decide(AVFilterContext *ctx, const Source *source, enum AVPixelFormat
 }
 
 /* A link knows no transfer, primaries or siting, so this only tries a conversion out. Frames decide the real one. */
-static int config_output(AVFilterLink *outlink)
+int ff_convert_config_output(AVFilterContext *ctx)
 {
-    AVFilterContext *ctx = outlink->src;
+    AVFilterLink *outlink = ctx->outputs[0];
     const AVFilterLink *inlink = ctx->inputs[0];
     Convert *s = ctx->priv;
     AVBufferRef *input_pool = ff_pixfuse_input_pool(ctx), *pool = NULL;
@@ -99,13 +120,13 @@ static int config_output(AVFilterLink *outlink)
     };
     if (inlink->colorspace == AVCOL_SPC_IPT_C2) /* Dolby Vision's, for which frames may bring a formula */
         source.tags.of[TAG_MATRIX] = AVCOL_SPC_UNSPECIFIED;
-    const enum AVPixelFormat format = ff_converter_output_format(ctx, source.format);
+    const enum AVPixelFormat format = ff_converter_output_format(outlink, source.format);
     if (!s->pool) {
         s->negotiated_matrix = s->options.is_unscaled ? AVCOL_SPC_UNSPECIFIED : outlink->colorspace;
         s->negotiated_range = s->options.is_unscaled ? AVCOL_RANGE_UNSPECIFIED : outlink->color_range;
     }
     if ((ret = ff_convert_link_geometry(ctx, &source)) < 0 || (ret = ff_convert_size_link(ctx, &source, format)) < 0 ||
-        (ret = decide(ctx, &source, format, &trial)) < 0 || (ret = ff_convert_config_fields(outlink)) < 0)
+        (ret = decide(ctx, &source, format, &trial)) < 0 || (ret = ff_convert_config_fields(ctx)) < 0)
         return ret;
 
     outlink->sample_aspect_ratio = trial.sar;
@@ -131,12 +152,13 @@ static int config_output(AVFilterLink *outlink)
     return av_buffer_replace(&ff_filter_link(outlink)->hw_frames_ctx, pool);
 }
 
+static int config_output(AVFilterLink *outlink) { return ff_convert_config_output(outlink->src); }
+static int request_frame(AVFilterLink *outlink) { return ff_convert_request_frame(outlink->src); }
+
 const AVFilterPad ff_convert_inputs[1] = {
     {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .filter_frame = ff_convert_filter_frame}};
-const AVFilterPad ff_convert_outputs[1] = {{.name = "default",
-                                            .type = AVMEDIA_TYPE_VIDEO,
-                                            .config_props = config_output,
-                                            .request_frame = ff_convert_request_frame}};
+const AVFilterPad ff_convert_outputs[1] = {
+    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_output, .request_frame = request_frame}};
 
 static int is_deinterlacing(const Convert *s)
 {
@@ -149,8 +171,7 @@ static int only_crop_differs(const Source *a, const Source *b)
     return !memcmp((const char *)a + skip, (const char *)b + skip, sizeof(*a) - skip);
 }
 
-/* Makes `s->conversion` suit the frame. */
-static int follow(AVFilterContext *ctx, const AVFrame *frame)
+int ff_convert_follow(AVFilterContext *ctx, const AVFrame *frame)
 {
     Convert *s = ctx->priv;
     int ret = ff_pixfuse_check_frame(ctx, frame, s->pool);
@@ -191,14 +212,22 @@ static int follow(AVFilterContext *ctx, const AVFrame *frame)
     return 0;
 }
 
+int ff_convert_prepare(AVFilterContext *ctx, const AVFrame *frame)
+{
+    const Convert *s = ctx->priv;
+    const int ret = ff_convert_follow(ctx, frame);
+
+    if (ret < 0 || (s->conversion.keeps_samples && !is_deinterlacing(s) && frame->hw_frames_ctx->data == s->pool->data))
+        return ret;
+    return ff_pixfuse_pool_get(ctx, s->pool, s->spare);
+}
+
 /* Gives `frame` the converted picture in place of its own, which it lets go at once: the stream keeps the order. */
 static int replace_picture(AVFilterContext *ctx, AVFrame *frame)
 {
     Convert *s = ctx->priv;
-    int ret = ff_pixfuse_pool_get(ctx, s->pool, s->spare);
+    const int ret = ff_convert_run(ctx, frame, s->spare);
 
-    if (ret >= 0)
-        ret = ff_convert_run(ctx, frame, s->spare);
     if (ret >= 0) {
         ff_pixfuse_swap_pictures(frame, s->spare);
         frame->width = s->conversion.config.dst.width;
@@ -210,14 +239,12 @@ static int replace_picture(AVFilterContext *ctx, AVFrame *frame)
     return ret;
 }
 
-int ff_convert_frame(AVFilterContext *ctx, AVFrame *frame)
+int ff_convert_finish(AVFilterContext *ctx, AVFrame *frame)
 {
     const Convert *s = ctx->priv;
     const Conversion *conversion = &s->conversion;
-    int ret = follow(ctx, frame);
+    int ret = s->spare->buf[0] ? replace_picture(ctx, frame) : 0;
 
-    if (ret >= 0 && (!conversion->keeps_samples || is_deinterlacing(s) || frame->hw_frames_ctx->data != s->pool->data))
-        ret = replace_picture(ctx, frame);
     if (ret < 0)
         return ret;
 
@@ -225,12 +252,19 @@ int ff_convert_frame(AVFilterContext *ctx, AVFrame *frame)
     frame->sample_aspect_ratio = conversion->sar;
     if (!keeps(conversion, PIXFUSE_CHANGE_ALPHA) || !has_flag(conversion->dst_format, AV_PIX_FMT_FLAG_ALPHA))
         compat_set_alpha_mode(frame, AVALPHA_MODE_UNSPECIFIED);
-    if ((ret = ff_convert_prune_frame(&s->options, conversion, frame)) < 0)
+    if ((ret = ff_convert_prune_frame(&s->options, conversion, frame)) < 0 ||
+        (ret = ff_convert_record_transform(ctx, frame)) < 0)
         return ret;
 
     return keeps(conversion, CHANGES_GEOMETRY)
                ? 0
                : ff_cursor_metadata_transform(&frame->metadata, &conversion->config, conversion->transform);
+}
+
+int ff_convert_frame(AVFilterContext *ctx, AVFrame *frame)
+{
+    const int ret = ff_convert_prepare(ctx, frame);
+    return ret < 0 ? ret : ff_convert_finish(ctx, frame);
 }
 
 int ff_convert_filter_frame(AVFilterLink *inlink, AVFrame *frame)

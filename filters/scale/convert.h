@@ -36,6 +36,8 @@ typedef struct Source {
     int deint; /* pixfuse_deint */
 } Source;
 
+#define TRANSFORM_TEXT_SIZE 224
+
 /* What becomes of such a frame. */
 typedef struct Conversion {
     pixfuse_config config;
@@ -45,8 +47,9 @@ typedef struct Conversion {
     Tags tags;                                 /* of the output */
     int ignores_gbr_tag;
     AVRational sar;
-    unsigned changes;  /* pixfuse_change */
-    int keeps_samples; /* the frame may be passed on */
+    char transform_text[TRANSFORM_TEXT_SIZE]; /* for the metadata; empty until a frame has needed it */
+    unsigned changes;                         /* pixfuse_change */
+    int keeps_samples;                        /* the frame may be passed on */
 } Conversion;
 
 #define CHANGES_FRAMING (PIXFUSE_CHANGE_CROP | PIXFUSE_CHANGE_ORIENTATION | PIXFUSE_CHANGE_BORDER)
@@ -139,6 +142,7 @@ typedef struct Convert {
     Conversion conversion;
     int plan_is_current; /* it suits `conversion`, or differs only in a crop that moves */
     int plan_is_aligned;
+    int is_independent;         /* of the job before it; see pixfuse_job */
     int crop_has_moved;         /* or its expressions say that it will */
     int link_is_cropped;        /* an earlier filter has announced crop fields, and may move them */
     const int32_t *link_matrix; /* stands in for a frame's display matrix; may be NULL */
@@ -155,17 +159,30 @@ int ff_convert_init(AVFilterContext *ctx);
 int ff_convert_init_unscaled(AVFilterContext *ctx);
 void ff_convert_set_fill(ConvertOptions *options, const uint8_t rgba[4]);
 void ff_convert_uninit(AVFilterContext *ctx);
-/* Gives `frame` the converted picture and its tags. */
+/* A filter with several conversions gives each a copy of its context, with a Convert, an input and an output of its
+ * own. */
+AVFilterContext ff_convert_part(const AVFilterContext *ctx, Convert *part, AVFilterLink **inlink,
+                                AVFilterLink **outlink);
+/* The part has borrowed the library's context, and any LUT. */
+void ff_convert_uninit_part(const AVFilterContext *ctx, Convert *part);
+int ff_convert_config_output(AVFilterContext *ctx);
+/* Makes `s->conversion` suit the frame. */
+int ff_convert_follow(AVFilterContext *ctx, const AVFrame *frame);
+/* Does that, and takes an output frame from the pool if one is needed. It queues nothing. */
+int ff_convert_prepare(AVFilterContext *ctx, const AVFrame *frame);
+/* Then gives `frame` the converted picture and its tags. */
+int ff_convert_finish(AVFilterContext *ctx, AVFrame *frame);
+/* Does both. */
 int ff_convert_frame(AVFilterContext *ctx, AVFrame *frame);
 int ff_convert_filter_frame(AVFilterLink *inlink, AVFrame *frame);
 extern const AVFilterPad ff_convert_inputs[1], ff_convert_outputs[1];
 
 /* ---- convert_fields.c: deinterlacing ---- */
 
-int ff_convert_config_fields(AVFilterLink *outlink);
+int ff_convert_config_fields(AVFilterContext *ctx);
 /* Takes the frame, and sends on what is made of the one before it. */
 int ff_convert_hold_frame(AVFilterContext *ctx, AVFrame *frame);
-int ff_convert_request_frame(AVFilterLink *outlink);
+int ff_convert_request_frame(AVFilterContext *ctx);
 void ff_convert_add_fields(const Fields *fields, pixfuse_job *job);
 void ff_convert_free_fields(Fields *fields);
 
@@ -176,7 +193,7 @@ int ff_convert_run(AVFilterContext *ctx, const AVFrame *in, const AVFrame *out);
 
 /* ---- convert_color.c: formats and tags ---- */
 
-/* Any input; the output link carries `matrix` and `range` where they are set. */
+/* Any input; the output link carries `matrix` and `range` where they are set. Either link may be NULL. */
 int ff_convert_negotiate(const AVFilterContext *ctx, AVFilterFormatsConfig *in, AVFilterFormatsConfig *out, int matrix,
                          int range);
 /* Whether a player would choose this YUV picture's matrix by its size. */
@@ -198,8 +215,8 @@ int ff_convert_frame_geometry(AVFilterContext *ctx, const AVFrame *frame, Source
 int ff_convert_size_link(AVFilterContext *ctx, const Source *source, enum AVPixelFormat format);
 /* Fills in the geometry of a conversion whose pictures are described. */
 int ff_convert_place(AVFilterContext *ctx, const Source *source, Conversion *conversion);
-int ff_convert_command(AVFilterContext *ctx, const char *command, const char *argument, char *reply, int reply_size,
-                       int flags);
+/* Takes a command. A crop that does not fit the input is refused, and the old one stays. */
+int ff_convert_set_crop(AVFilterContext *ctx, const char *command, const char *argument);
 
 /* ---- convert_warn.c ---- */
 
@@ -209,6 +226,11 @@ void ff_convert_warn(AVFilterContext *ctx, const Source *source, const Conversio
 
 /* Sets `s->scene`, and fills in the peaks and Dolby Vision of a `source` that has its format and tags. */
 void ff_convert_read_hdr(AVFilterContext *ctx, const AVFrame *frame, Source *source);
+
+/* ---- convert_transform.c ---- */
+
+/* Says in the metadata of a converted frame where the source's pixels went. */
+int ff_convert_record_transform(AVFilterContext *ctx, AVFrame *frame);
 
 /* ---- convert_side_data.c ---- */
 

@@ -38,10 +38,13 @@ int ff_convert_negotiate(const AVFilterContext *ctx, AVFilterFormatsConfig *in, 
     int ret;
 
     /* Lists of its own let the output differ from the input, so that -colorspace and -color_range reach it. */
-    if ((ret = ff_formats_ref(ff_make_formats_list_singleton(AV_PIX_FMT_CUDA), &in->formats)) < 0 ||
-        (ret = ff_formats_ref(ff_make_formats_list_singleton(AV_PIX_FMT_CUDA), &out->formats)) < 0 ||
-        (ret = ff_formats_ref(ff_all_color_spaces(), &in->color_spaces)) < 0 ||
-        (ret = ff_formats_ref(ff_all_color_ranges(), &in->color_ranges)) < 0 ||
+    if (in && ((ret = ff_formats_ref(ff_make_formats_list_singleton(AV_PIX_FMT_CUDA), &in->formats)) < 0 ||
+               (ret = ff_formats_ref(ff_all_color_spaces(), &in->color_spaces)) < 0 ||
+               (ret = ff_formats_ref(ff_all_color_ranges(), &in->color_ranges)) < 0))
+        return ret;
+    if (!out)
+        return 0;
+    if ((ret = ff_formats_ref(ff_make_formats_list_singleton(AV_PIX_FMT_CUDA), &out->formats)) < 0 ||
         (ret = ff_formats_ref(has_matrix ? ff_make_formats_list_singleton(matrix) : output_matrices(options),
                               &out->color_spaces)) < 0)
         return ret;

@@ -33,10 +33,9 @@ void ff_convert_add_fields(const Fields *fields, pixfuse_job *job)
         job->next = ff_pixfuse_planes(fields->next);
 }
 
-int ff_convert_config_fields(AVFilterLink *outlink)
+int ff_convert_config_fields(AVFilterContext *ctx)
 {
-    AVFilterContext *ctx = outlink->src;
-    AVFilterLink *inlink = ctx->inputs[0];
+    AVFilterLink *inlink = ctx->inputs[0], *outlink = ctx->outputs[0];
     Convert *s = ctx->priv;
     Fields *fields = &s->fields;
     AVRational half;
@@ -141,9 +140,8 @@ int ff_convert_hold_frame(AVFilterContext *ctx, AVFrame *frame)
 }
 
 /* At the end of the input, the last frame is its own successor, one frame's time later. */
-int ff_convert_request_frame(AVFilterLink *outlink)
+int ff_convert_request_frame(AVFilterContext *ctx)
 {
-    AVFilterContext *ctx = outlink->src;
     Fields *fields = &((Convert *)ctx->priv)->fields;
     const int ret = ff_request_frame(ctx->inputs[0]);
 

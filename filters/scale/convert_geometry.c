@@ -9,7 +9,6 @@
 
 #include "libavfilter/scale_eval.h"
 #include "libavutil/display.h"
-#include "libavutil/opt.h"
 
 static const char *const crop_names[CROP_COUNT] = {"crop_x", "crop_y", "crop_w", "crop_h"};
 
@@ -374,9 +373,7 @@ int ff_convert_place(AVFilterContext *ctx, const Source *source, Conversion *con
     return 0;
 }
 
-/* A crop that does not fit the input is refused, and the old one stays. */
-int ff_convert_command(AVFilterContext *ctx, const char *command, const char *argument, av_unused char *reply,
-                       av_unused int reply_size, av_unused int flags)
+int ff_convert_set_crop(AVFilterContext *ctx, const char *command, const char *argument)
 {
     Convert *s = ctx->priv;
     AVExpr *expression = NULL;
@@ -398,5 +395,5 @@ int ff_convert_command(AVFilterContext *ctx, const char *command, const char *ar
     if (ret < 0)
         FFSWAP(AVExpr *, s->crop[which], expression);
     av_expr_free(expression);
-    return ret < 0 ? ret : av_opt_set(s, command, argument, 0);
+    return ret;
 }

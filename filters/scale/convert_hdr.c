@@ -184,9 +184,9 @@ static int decodes_dolby_vision(const AVFilterContext *ctx, const AVFrame *frame
                (is_given(&options->out, TAG_TRANSFER) ? options->out.of[TAG_TRANSFER] != source->tags.of[TAG_TRANSFER]
                                                       : options->tone_maps);
     const int is_resized = frame->width != ctx->outputs[0]->w || frame->height != ctx->outputs[0]->h;
-    return asks_for_light(options) || options->config.linear_light || is_given(&options->out, TAG_MATRIX) ||
-           is_given(&options->out, TAG_RANGE) || !is_yuv(format) || depth_of(format) < 10 ||
-           (is_resized && options->format == AV_PIX_FMT_NONE);
+    return asks_for_light(options) || options->loses_side_data || options->config.linear_light ||
+           is_given(&options->out, TAG_MATRIX) || is_given(&options->out, TAG_RANGE) || !is_yuv(format) ||
+           depth_of(format) < 10 || (is_resized && options->format == AV_PIX_FMT_NONE);
 }
 
 /* Whether the automatic curve is certain to apply, so that the peak can go with each job and not into the plan. */

@@ -69,6 +69,8 @@ int ff_convert_run(AVFilterContext *ctx, const AVFrame *in, const AVFrame *out)
         const int ret = update_plan(ctx, aligned);
         if (ret < 0)
             return ret;
+    } else {
+        job.independent = s->is_independent;
     }
     return pixfuse_plan_submit(s->plan, &job, 1, ff_pixfuse_stream(s->pool), &error) ? ff_pixfuse_error(ctx, &error)
                                                                                      : 0;
