@@ -10,7 +10,11 @@ project(
 
 cpp = meson.get_compiler('cpp')
 root_inc = include_directories('.', 'include')
-ffnvcodec_dep = dependency('ffnvcodec', version: '>= 12.1.14.0', include_type: 'system')
+ffnvcodec_dep = dependency('ffnvcodec', version: '>= 12.1.14.0', include_type: 'system', required: not get_option('python'))
+if not ffnvcodec_dep.found() # pip's users have no step of their own in which to fetch them
+  fetched = run_command('scripts/nv-codec-headers', check: true).stdout().strip()
+  ffnvcodec_dep = declare_dependency(compile_args: ['-isystem', fetched / '../../include'])
+endif
 threads_dep = dependency('threads')
 dl_dep = cpp.find_library('dl', required: false)
 
@@ -56,6 +60,9 @@ import('pkgconfig').generate(
 
 if get_option('emulator').require(host_machine.system() == 'linux').allowed()
   subdir('emulator')
+endif
+if get_option('python')
+  subdir('python')
 endif
 if get_option('tests') and not meson.is_subproject()
   subdir('tests')

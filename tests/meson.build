@@ -2,17 +2,18 @@
 reference_dep = declare_dependency(
   link_with: static_library(
     'reference',
+    'reference/batch.cpp',
     'reference/colour.cpp',
     'reference/compare.cpp',
     'reference/deinterlace.cpp',
     'reference/grading.cpp',
-  'reference/job.cpp',
+    'reference/job.cpp',
     'reference/layout.cpp',
     'reference/overlay.cpp',
     'reference/reference.cpp',
     'reference/resample.cpp',
     'reference/samples.cpp',
-  'reference/sensors.cpp',
+    'reference/sensors.cpp',
     include_directories: root_inc,
   ),
   include_directories: root_inc,
@@ -67,6 +68,7 @@ subdir('cursor')
 subdir('lavfi')
 subdir('ptx')
 
+test('python', find_program('python/run'), suite: 'python', kwargs: as_test)
 test('packaging', find_program('packaging/run'), suite: 'packaging', kwargs: as_test)
 if has_ffmpeg
   test('patches', find_program('patches/run'), suite: 'patches', kwargs: as_test)
