@@ -321,6 +321,8 @@ DEVICE float reciprocal(float x)
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
     return fma(fma(-x, estimate, 1.0F), estimate, estimate);
 }
+// Never give these two a negated integer: the driver may fuse three operands into one instruction, and lose the sign.
+// tests/ptx/run checks that.
 DEVICE int min(int a, int b) { return a < b ? a : b; }
 DEVICE int max(int a, int b) { return a > b ? a : b; }
 // |a - b| + sum

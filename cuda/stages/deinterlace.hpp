@@ -59,10 +59,9 @@ struct Motion {
     // The spatial check: more leeway where the mean would make a comb with the rows round it.
     DEVICE int wider_leeway(int i, int sum_above, int sum_below) const
     {
-        const int upper = (sum[i] >> 1) - above[i], lower = (sum[i] >> 1) - below[i];
-        const int far_upper = (sum_above >> 1) - above[i], far_lower = (sum_below >> 1) - below[i];
-        const int too_bright = min(min(upper, lower), max(far_upper, far_lower));
-        const int too_dark = -max(max(upper, lower), min(far_upper, far_lower));
+        const int mean = sum[i] >> 1, far_above = sum_above >> 1, far_below = sum_below >> 1;
+        const int too_bright = min(mean - max(above[i], below[i]), max(far_above - above[i], far_below - below[i]));
+        const int too_dark = min(min(above[i], below[i]) - mean, max(above[i] - far_above, below[i] - far_below));
         return max(leeway[i], max(too_bright, too_dark));
     }
 

@@ -21,7 +21,7 @@ DEVICE int mirrored_row(int first, int offset, int height)
     const int inside = offset < 0 ? y : min(y, 2 * (height - 1) - y);
     if (offset == -2 && height == 2)
         return 0;
-    return offset < 0 || offset == 3 ? max(inside, -inside) : inside;
+    return offset < 0 || offset == 3 ? add_distance(inside, 0, 0) : inside;
 }
 
 DEVICE void load_mosaic_row(float *sites, const Layout &layout, const Picture &picture, int block_x, int y)
