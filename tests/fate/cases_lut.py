@@ -26,7 +26,8 @@ def cube(size, dimensions):
 def like_the_cpu(size, dimensions):
     path = cube(size, dimensions)
     got = run(Job(SOURCE, f"scale_cuda=lut={path}")).picture
-    wanted = run(Job(SOURCE, f"lut{dimensions}d={path}", on_gpu=False)).picture
+    # The x86 assembly of FFmpeg 9.0.2's lut3d gives other values than its C for the first pixels of this picture.
+    wanted = run(Job(SOURCE, f"lut{dimensions}d={path}", on_gpu=False), input_options=["-cpuflags", "0"]).picture
     for channel in "RGB":
         near(got.samples(channel), wanted.samples(channel), 1, channel)
 
