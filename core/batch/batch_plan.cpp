@@ -28,7 +28,7 @@ void check_for_batch(const pixfuse_config &c)
                       format->name, convert_first);
     refuse_unless(same_config(c, without_window(c)), "a crop or a place", "give it boxes and a fit");
     refuse_unless(!c.rotate && !c.hflip && !c.vflip, "rotate, hflip or vflip", "give it matrices");
-    refuse_unless(!c.interlaced && !c.deint, "interlaced or deint", convert_first);
+    refuse_unless(!c.interlaced && !c.deint && c.deband == 0, "interlaced, deint or deband", convert_first);
     refuse_unless(!c.linear_light && !c.depth, "linear_light or depth", convert_first);
     refuse_unless(!c.peak_detect && !c.dolby_vision, "peak_detect or dolby_vision", convert_first);
 }
@@ -50,6 +50,8 @@ void follow_convention(pixfuse_config &c, pixfuse_convention convention)
 Pipeline pipeline_of(const BatchRecipe &recipe)
 {
     pixfuse_config config = recipe.config;
+    check_for_batch(config);
+    validate(config);
     config.crop_moves = 1;
     follow_convention(config, recipe.convention);
     Conversion conversion(config);
@@ -131,12 +133,13 @@ bool BatchRecipe::operator==(const BatchRecipe &other) const
            has_fill == other.has_fill && lut_serial == other.lut_serial;
 }
 
-BatchPlan::BatchPlan(const BatchRecipe &recipe) : pipeline((check_for_batch(recipe.config), pipeline_of(recipe)))
+BatchPlan::BatchPlan(const BatchRecipe &recipe, int compute_capability) : pipeline(pipeline_of(recipe))
 {
     const pixfuse_config &c = pipeline.config;
     constants.method = recipe.warps                                          ? gpu::by_matrix
                        : has_pillows_arithmetic(pipeline, recipe.convention) ? gpu::as_pillow
                                                                              : gpu::by_filter;
+    constants.shared_words = std::min(shared_bytes_of(compute_capability), tuning::batch_shared_bytes) / 4;
     constants.reads_codes =
         constants.method == gpu::by_filter && !pipeline.src.is(Format::floating) && !pipeline.premultiplies;
     constants.drops_taps =

@@ -20,7 +20,8 @@ struct BatchRecipe {
 };
 
 struct BatchPlan {
-    explicit BatchPlan(const BatchRecipe &recipe);
+    // The chip changes the size of a chunk, but not the bytes.
+    BatchPlan(const BatchRecipe &recipe, int compute_capability);
 
     gpu::BatchConstants constants_for(bool sources_aligned, bool outputs_aligned) const;
     size_t param_bytes() const;

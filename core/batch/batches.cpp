@@ -5,7 +5,6 @@
 #include "core/batch/batch_job.hpp"
 #include "core/picture/config.hpp"
 #include "core/plan/grading.hpp"
-#include "core/plan/tuning.hpp"
 #include "core/runtime/capture.hpp"
 #include "core/runtime/kernel.hpp"
 
@@ -17,12 +16,11 @@ constexpr size_t cached_batches = 64;
 } // namespace
 
 struct Batches::Loaded {
-    Loaded(Device &device, const BatchRecipe &given) : recipe(given), plan(given), tables(device)
+    Loaded(Device &device, const BatchRecipe &given)
+        : recipe(given), plan(given, device.compute_capability()), tables(device)
     {
         tables.fill(plan.tables.bytes());
         tables.recycle();
-        plan.params.shared_words =
-            std::min(shared_bytes_of(device.compute_capability()), tuning::batch_shared_bytes) / 4;
         point_at_tables(plan.params.engine, tables.data());
         if (gpu::is_graded(plan.constants.engine.colour))
             grade_job(plan.params.engine.grading, plan.pipeline, {}, tables.data(), nullptr);
@@ -33,9 +31,9 @@ struct Batches::Loaded {
         const std::lock_guard lock(mutex);
         std::shared_ptr<const Kernel> &own = kernels[sources_aligned][outputs_aligned];
         if (!own)
-            own =
-                device.kernel("batch", constants_of(plan.constants_for(sources_aligned, outputs_aligned)),
-                              {plan.most_registers(sources_aligned), plan.param_bytes(), plan.params.shared_words * 4});
+            own = device.kernel(
+                "batch", constants_of(plan.constants_for(sources_aligned, outputs_aligned)),
+                {plan.most_registers(sources_aligned), plan.param_bytes(), plan.constants.shared_words * 4});
         return *own;
     }
 
@@ -82,7 +80,7 @@ void Batches::convert(const pixfuse_config &config, const pixfuse_batch &batch, 
                              unsigned(divide_up(config.dst.height, plan.tile_stride[gpu::vertical])),
                              unsigned(batch.dst.count)},
                             gpu::batch_threads,
-                            unsigned(params.shared_words) * 4};
+                            unsigned(plan.constants.shared_words) * 4};
     uploads_.lend(job.table(), capture, stream, [&](const gpu::u8 *uploaded) {
         job.point_at_table(uploaded);
         kernel.launch(shape, &params, stream);

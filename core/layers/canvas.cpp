@@ -95,9 +95,15 @@ size_t layer_param_bytes(const gpu::LayerConstants &k)
                     : offsetof(gpu::LayerParams, engine) + offsetof(gpu::Params, field) + sizeof(gpu::Field);
 }
 
+int layer_registers(const gpu::LayerConstants &k)
+{
+    const bool is_plain = k.engine.writer.layout.aligned && !k.canvas_alpha && !k.premultiplied;
+    return !is_plain ? 0 : k.cursor ? tuning::cursor_registers : tuning::overlay_registers;
+}
+
 std::shared_ptr<const Kernel> load_layer_kernel(Device &device, const gpu::LayerConstants &k)
 {
-    return device.kernel("layer", constants_of(k), {.param_bytes = layer_param_bytes(k)});
+    return device.kernel("layer", constants_of(k), {layer_registers(k), layer_param_bytes(k)});
 }
 
 } // namespace pixfuse

@@ -31,6 +31,7 @@ LaunchShape address_canvas(gpu::LayerParams &params, const gpu::LayerConstants &
 
 // How much of the params the kernel reads.
 size_t layer_param_bytes(const gpu::LayerConstants &k);
+int layer_registers(const gpu::LayerConstants &k);
 std::shared_ptr<const Kernel> load_layer_kernel(Device &device, const gpu::LayerConstants &k);
 
 } // namespace pixfuse

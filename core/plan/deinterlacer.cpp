@@ -5,6 +5,7 @@
 
 #include "core/picture/planes.hpp"
 #include "core/plan/launch_plan.hpp"
+#include "core/plan/tuning.hpp"
 #include "core/runtime/error.hpp"
 
 namespace pixfuse {
@@ -27,6 +28,11 @@ gpu::DeinterlaceConstants deinterlace_constants(const pixfuse_config &config, bo
                                               ? gpu::yadif_without_spatial_check
                                               : gpu::bwdif;
     return {method, sample_bytes_of(format), format.components[0].offset_bits % 8, format.depth(), aligned};
+}
+
+int deinterlace_registers(const gpu::DeinterlaceConstants &k)
+{
+    return k.method == gpu::bwdif && k.aligned && k.sample_bytes == 1 ? tuning::bwdif_registers : 0;
 }
 
 gpu::DeinterlaceParams deinterlace_params(const pixfuse_config &config, const pixfuse_job &job,
@@ -73,8 +79,8 @@ gpu::DeinterlaceParams deinterlace_params(const pixfuse_config &config, const pi
 Deinterlacer::Deinterlacer(Device &device, const pixfuse_config &config) : config_(config)
 {
     for (const bool aligned : {true, false})
-        if (aligned || !config.aligned)
-            kernels_[aligned] = device.kernel("deinterlace", constants_of(deinterlace_constants(config, aligned)));
+        if (const gpu::DeinterlaceConstants k = deinterlace_constants(config, aligned); aligned || !config.aligned)
+            kernels_[aligned] = device.kernel("deinterlace", constants_of(k), {deinterlace_registers(k)});
 }
 
 bool Deinterlacer::check(const pixfuse_job &job) const

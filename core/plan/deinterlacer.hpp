@@ -11,6 +11,7 @@ namespace pixfuse {
 
 gpu::DeinterlaceConstants deinterlace_constants(const pixfuse_config &config, bool aligned);
 // For a job whose `previous` and `next` are filled in. It leaves the grid in `shape`.
+int deinterlace_registers(const gpu::DeinterlaceConstants &k);
 gpu::DeinterlaceParams deinterlace_params(const pixfuse_config &config, const pixfuse_job &job,
                                           const pixfuse_planes &to, LaunchShape &shape);
 

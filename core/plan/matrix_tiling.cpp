@@ -84,8 +84,8 @@ int register_limit(const Pipeline &pipeline, const gpu::Constants &k)
     if (steps > tuning::most_limited_steps)
         return 0;
     const bool mild = steps <= 2 && pipeline.src.sub_y && pipeline.dst.sub_y && !pipeline.reads(alpha_channel);
-    // A 3D LUT would spill at the lower limit, and so would the automatic curve from nvcc.
-    if (mild && k.colour.light && !k.colour.lut_3d && k.colour.tone_method != gpu::by_scene)
+    // From nvcc, the automatic curve and a 3D LUT would spill too much at the lower limit.
+    if (mild && k.colour.light && !(PIXFUSE_NVCC && (k.colour.lut_3d || k.colour.tone_method == gpu::by_scene)))
         return tuning::matrix_registers_with_curves;
     const bool lean =
         mild && k.limbs == 2 && !pipeline.mixes && pipeline.src.depth() == 8 && (k.device_weights || !k.writer.border);

@@ -18,11 +18,11 @@ constexpr Tile convert_with_demosaic{32, 2, 64};
 constexpr Tile convert_with_halo_rows{16, 16, 256};
 
 // A layer needs a thread for each pixel block of its tile with one more each way, or a cursor for each such pixel.
-constexpr Tile overlay{24, 4, 128};
+constexpr Tile overlay{14, 3, 64};
 constexpr Tile cursor{2, 7, 256};
 // A smaller overlay is drawn whole as fast as a part of it.
 constexpr int least_scanned_pixels = 256 * 256;
-constexpr int found_box_blocks = 792; // that share the tiles of a box which only the device knows
+constexpr int found_box_blocks = 1056; // that share the tiles of a box which only the device knows
 
 constexpr int scene_blocks = 270; // that share the rows which peak detection reads
 
@@ -80,6 +80,9 @@ constexpr double second_launch_microseconds = 3;
 // Limits on registers, each the last at which one more block fits on a multiprocessor.
 constexpr int convert_registers_with_curves = 80;
 constexpr int batch_registers = 80;
+constexpr int cursor_registers = 80;
+constexpr int overlay_registers = 128;
+constexpr int bwdif_registers = 128;
 // 8-bit 4:2:0 at mild ratios needs 60 to 66.
 constexpr int lean_matrix_registers = 64;
 constexpr int matrix_registers_with_curves = 96;

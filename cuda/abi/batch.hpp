@@ -11,9 +11,11 @@ constexpr int batch_tile = 32;
 constexpr int batch_rows = 4;
 constexpr int batch_threads = batch_tile * batch_tile / batch_rows;
 
-// Shared memory has the part of the output that shows the picture, a record for each output of both directions and
-// groups, and then samples.
-constexpr int batch_records_word = 4;
+// Shared memory has the part of the output that shows the picture, the source and the output, a record for each output
+// of both directions and groups, and then samples.
+constexpr int batch_source_word = 4;
+constexpr int batch_output_word = batch_source_word + 20;
+constexpr int batch_records_word = batch_output_word + 20;
 constexpr int batch_record_words = 8;
 constexpr int batch_samples_word = batch_records_word + 2 * group_count * batch_tile * batch_record_words;
 
@@ -37,6 +39,7 @@ enum Outside : int { repeats_edge, shows_fill, clips_box }; // as pixfuse_outsid
 struct BatchConstants {
     Constants engine;
     BatchMethod method;
+    int shared_words;
     int reads_codes;               // as denormals
     int rows_at_once[group_count]; // that a thread makes in the first pass: 1 or 2
     int drops_taps;                // those past an edge, where otherwise they take its sample
@@ -80,7 +83,6 @@ struct BatchParams {
     int float_indices;
     int inverse_matrices;
     const u8 *count; // may be null
-    int shared_words;
     Framing framing;
     float fill[4]; // as the source's samples
     GradedParams engine;

@@ -99,6 +99,9 @@ struct Colour {
     int lut_1d, lut_3d, dolby_vision;
 };
 
+// For Writer::border: most pixel blocks have none, so it pays to ask first.
+constexpr int rare_border = 2;
+
 struct Writer {
     Layout layout;
     Siting downsample_x;

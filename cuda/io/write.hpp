@@ -85,7 +85,7 @@ DEVICE void pack(RowRegisters &regs, float *values, const Constants &k, const Pa
         each_value([&](float value, int) { return fma(value, p.float_gain[c], p.float_offset[c]); });
     if (writer.tidy_nan) // CPUs and GPUs make different NaNs
         each_value([](float value, int) { return (as_bits(value) << 1) > 0xff000000 ? as_float(0x7fffffff) : value; });
-    if (writer.border)
+    if (writer.border && (writer.border != rare_border || row.inside_from > 0 || row.inside_to < block_width))
         each_value([&](float value, int i) { return i >= row.inside_from && i < row.inside_to ? value : p.border[c]; });
 
     if (c == 0 && writer.layout.sub_x && !writer.layout.channel[1].plane) // the spare luma of packed 4:2:2

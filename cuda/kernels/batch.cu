@@ -16,6 +16,7 @@ DEVICE BatchConstants without_unused(BatchConstants batch)
     k.colour.linearise = k.colour.dolby_vision = 0;
     k.writer.halves = k.writer.layout.surface = k.transposed = 0;
     k.fields = 1;
+    k.writer.border = rare_border;
     k.tiling.blocks_x = batch_tile / block_width;
     k.tiling.blocks_y = batch_tile / block_height;
     k.tiling.threads = batch_threads;
@@ -25,24 +26,30 @@ DEVICE BatchConstants without_unused(BatchConstants batch)
     return batch;
 }
 
-// Gives the part of the output that shows the picture.
-DEVICE Box place_source(const BatchConstants &batch, const BatchParams &p, const Picture &source)
+// The first threads find the source, and where each output lies in it.
+DEVICE void place_source(const BatchConstants &batch, const BatchParams &p, int thread)
 {
+    if (thread >= (batch.method == by_matrix ? 1 : has_chroma_group(batch.engine) ? 4 * batch_tile : 2 * batch_tile))
+        return;
+    const int index = source_index(p);
+    if (index < 0)
+        return thread ? void() : store_shared<4>(0, {});
+    const Picture source = picture_at(p.sources, index);
+    if (thread == 0)
+        store_picture(batch_source_word, source);
     if (batch.method == by_filter)
-        write_taps(batch, p, source);
+        write_taps(batch, p, source, thread);
     else if (batch.method == as_pillow)
-        write_pillow_taps(batch, p, source);
+        write_pillow_taps(batch, p, source, thread);
     else
         write_map(p);
-    barrier();
-    const Box shown = load_shown();
-    return shown.left < shown.right && shown.top < shown.bottom ? shown : Box{};
 }
 
 DEVICE bool reaches_tile(const Constants &k, const Box &box)
 {
     const int left = tile_outputs(k, 0, horizontal).first, top = tile_outputs(k, 0, vertical).first;
-    return box.right > max(left, 0) && box.left < left + batch_tile && box.bottom > top && box.top < top + batch_tile;
+    return max(box.left, left) < min(box.right, left + batch_tile) &&
+           max(box.top, top) < min(box.bottom, top + batch_tile);
 }
 
 DEVICE void make_samples(const BatchConstants &batch, const BatchParams &p, const Field &field)
@@ -59,9 +66,9 @@ DEVICE void make_samples(const BatchConstants &batch, const BatchParams &p, cons
     barrier();
 }
 
-DEVICE void aim_at_output(Field &field, const BatchParams &p, const Box &shown)
+DEVICE void aim_at_output(Field &field, const Box &shown)
 {
-    field.dst = picture_at(p.outputs, block_index_z());
+    field.dst = load_picture(batch_output_word);
     field.rect_left = shown.left;
     field.rect_right = shown.right;
     field.rect_top = shown.top;
@@ -73,24 +80,32 @@ DEVICE void make_batch(const BatchConstants &constants, const BatchParams &p)
 {
     const BatchConstants batch = without_unused(constants);
     const Constants &k = batch.engine;
-    const int index = source_index(p);
+    each_thread([&](int thread) {
+        if (thread == batch_threads - 1)
+            store_picture(batch_output_word, picture_at(p.outputs, block_index_z()));
+        else
+            place_source(batch, p, thread);
+    });
+    barrier();
     Field field = p.engine.field[0];
-    field.src = picture_at(p.sources, max(index, 0));
-    const bool has_samples = index >= 0 && reaches_tile(k, place_source(batch, p, field.src));
-    if (has_samples)
+    const bool has_samples = reaches_tile(k, load_shown());
+    if (has_samples) {
+        field.src = load_picture(batch_source_word);
         make_samples(batch, p, field);
+    }
 
     PerThread<PixelBlock> blocks;
     PerThread<ThreadPos> positions;
     each_thread([&](int thread) {
         positions[thread] = {};
-        blocks[thread] = {};
         if (thread >= k.tiling.blocks_x * k.tiling.blocks_y)
             return;
-        aim_at_output(field, p, has_samples ? load_shown() : Box{});
+        aim_at_output(field, has_samples ? load_shown() : Box{});
         const ThreadPos pos = positions[thread] = thread_pos_in_order(k, field, thread);
-        if (!pos.active || !has_samples)
+        if (!has_samples) {
+            blocks[thread] = {};
             return;
+        }
         load_pixel_block<0>(blocks[thread], k, pos);
         if (has_chroma_group(k))
             load_pixel_block<1>(blocks[thread], k, pos);

@@ -80,7 +80,7 @@ DEVICE Taps taps_of(const BatchConstants &batch, const Framing &f, const Frame &
     Taps taps{0, 0, int(whole), fraction, 0, is_box ? -width : reciprocal(width), 0, 0};
     const float radius = is_box ? 0.5F * (width + 1) : f.radius * width;
     const int from = taps.whole + int(floor(taps.fraction - radius)) + 1;
-    const int to = max(taps.whole - int(floor(-taps.fraction - radius)) - 1, from);
+    const int to = max(taps.whole + int(__builtin_ceilf(taps.fraction + radius)) - 1, from);
     taps.first = clamp(from, low, high);
     taps.last = clamp(to, low, high);
 
@@ -99,23 +99,19 @@ DEVICE Taps taps_of(const BatchConstants &batch, const Framing &f, const Frame &
 }
 
 // Each of the first warps takes one direction of one group.
-DEVICE void write_taps(const BatchConstants &batch, const BatchParams &p, const Picture &source)
+DEVICE void write_taps(const BatchConstants &batch, const BatchParams &p, const Picture &source, int thread)
 {
     const Constants &k = batch.engine;
-    each_thread([&](int thread) {
-        const int axis = int(u32(thread) / batch_tile), i = int(u32(thread) % batch_tile);
-        if (axis >= (has_chroma_group(k) ? 4 : 2))
-            return;
-        const bool is_chroma = has_chroma_group(k) && axis >= 2;
-        const auto direction = Direction(axis & 1);
-        const Frame frame = frame_of(batch, p, source, direction);
-        const int first = is_chroma ? tile_outputs(k, 1, direction).first : tile_outputs(k, 0, direction).first;
-        if (!is_chroma && i == 0)
-            store_shown(direction, frame.first, frame.last);
-        if (frame.first <= frame.last)
-            taps_of(batch, p.framing, frame, is_chroma, direction, first + i)
-                .store_at(record_word(is_chroma, direction, i));
-    });
+    const int axis = int(u32(thread) / batch_tile), i = int(u32(thread) % batch_tile);
+    const bool is_chroma = has_chroma_group(k) && axis >= 2;
+    const auto direction = Direction(axis & 1);
+    const Frame frame = frame_of(batch, p, source, direction);
+    const int first = is_chroma ? tile_outputs(k, 1, direction).first : tile_outputs(k, 0, direction).first;
+    if (!is_chroma && i == 0)
+        store_shown(direction, frame.first, frame.last);
+    if (frame.first <= frame.last)
+        taps_of(batch, p.framing, frame, is_chroma, direction, first + i)
+            .store_at(record_word(is_chroma, direction, i));
 }
 
 // Two rows of eight samples from row `y` on, as denormals.
@@ -162,26 +158,32 @@ struct BatchFilter {
                (j == taps.last ? taps.after : 0);
     }
 
-    // Asks for everything under the tile at once, so that the passes wait only for the cache.
-    DEVICE void prefetch_source() const
+    // The pixel blocks of a source row that the tile needs: the first, and the one after the last.
+    DEVICE int first_block() const { return int(load_shared<1>(record_word(G, horizontal, 0))[0] / block_width); }
+    DEVICE int end_block() const
     {
-        constexpr int line_bytes = 128;
-        const int top = taps(vertical, 0).first, rows = taps(vertical, outputs(vertical) - 1).last - top + 1;
-        const int left = taps(horizontal, 0).first >> 3,
-                  right = (taps(horizontal, outputs(horizontal) - 1).last >> 3) + 1;
-        each_thread([&](int thread) {
+        return int(load_shared<1>(record_word(G, horizontal, outputs(horizontal) - 1), 1)[0] / block_width) + 1;
+    }
+
+    // One warp asks for what lies under the tile, so that the passes mostly wait only for the cache. Each lane has rows
+    // of its own.
+    DEVICE void prefetch_source(int lane) const
+    {
+        constexpr int line_bytes = 128, lines = 4, most_rows = 256;
+        const int top = taps(vertical, 0).first,
+                  bottom = min(taps(vertical, outputs(vertical) - 1).last, top + most_rows);
+        const int left = first_block(), right = end_block();
+        ROLLED
+        for (int y = top + lane; y <= bottom; y += warp_size) {
             UNROLL
-            for (int plane = 0; plane < 4; plane++) {
-                const int bytes = batch.engine.group[G].layout.block_row_bytes[plane];
-                const int last = min(right * bytes, field.src.row_bytes[plane]) - 1;
-                const int x = left * bytes + int(u32(thread) % 4) * line_bytes;
-                if (!bytes || x >= last + line_bytes)
-                    continue;
-                ROLLED
-                for (int y = int(u32(thread) / 4); y < min(rows, batch_threads); y += batch_threads / 4)
-                    prefetch(row_of(field.src, plane, top + y) + min(x, last));
+            for (int n = 0; n < 4 * lines; n++) {
+                const int plane = n / lines, bytes = batch.engine.group[G].layout.block_row_bytes[plane];
+                const int x = left * bytes + n % lines * line_bytes,
+                          last = min(right * bytes, field.src.row_bytes[plane]) - 1;
+                if (bytes && x < last + line_bytes)
+                    prefetch(row_of(field.src, plane, y) + min(x, last));
             }
-        });
+        }
     }
 
     DEVICE int rows_at_once() const { return batch.rows_at_once[G]; }
@@ -226,17 +228,20 @@ struct BatchFilter {
     }
 
     // Neighbouring lanes take four rows between them, which share source rows and lie in different banks.
-    DEVICE void filter_chunk_down(int first_block, int blocks) const
+    DEVICE void filter_chunk_down(int first, int blocks) const
     {
+        const float inverse = reciprocal(float(blocks));
         const u32 share_bits = 3 - rows_at_once();
         each_thread([&](int thread) {
             ROLLED
             for (u32 item = thread; item < u32(blocks * outputs(vertical)) / batch_rows << share_bits;
                  item += batch_threads) {
-                const Cell cell(item >> share_bits, blocks);
-                const int row = cell.row * batch_rows + int(item * rows_at_once() % batch_rows);
-                const PixelBlock sums = filter_down(first_block + cell.column, row);
-                const int word = work_word(batch.engine) + cell.column * batch_block_words(slots()) + row;
+                // This division is exact for numbers so small, and far cheaper than one of integers.
+                const int quad = int((float(item >> share_bits) + 0.5F) * inverse);
+                const int column = int(item >> share_bits) - quad * blocks;
+                const int row = quad * batch_rows + int(item * rows_at_once() % batch_rows);
+                const PixelBlock sums = filter_down(first + column, row);
+                const int word = work_word(batch.engine) + column * batch_block_words(slots()) + row;
                 each_channel_of<G>(batch.engine, [&](int c) {
                     UNROLL
                     for (int i = 0; i < block_width; i++) {
@@ -265,12 +270,12 @@ struct BatchFilter {
                     sums.value[c][r] = add(weight * __builtin_fabsf(own.scale), samples.value[c][r], sums.value[c][r]);
             });
         };
-        if (own.before != 0 && own.first >= from && own.first < to)
+        if (own.scale < 0 && own.first >= from && own.first < to)
             add_tap(own.first, own.before);
         ROLLED
         for (int j = max(own.first, from); j < min(own.last + 1, to); j++)
             add_tap(j, weight(own, j));
-        if (own.after != 0 && own.last >= from && own.last < to)
+        if (own.scale < 0 && own.last >= from && own.last < to)
             add_tap(own.last, own.after);
         store_column<G>(k, sums, place);
     }
@@ -278,9 +283,8 @@ struct BatchFilter {
     // A barrier must follow.
     DEVICE void run() const
     {
-        const int most_blocks = (p.shared_words - work_word(batch.engine)) / batch_block_words(slots());
-        const int start = taps(horizontal, 0).first >> 3,
-                  end = (taps(horizontal, outputs(horizontal) - 1).last >> 3) + 1;
+        const int most_blocks = (batch.shared_words - work_word(batch.engine)) / batch_block_words(slots());
+        const int start = first_block(), end = end_block();
         ROLLED
         for (int block = start; block < end; block += most_blocks) {
             const int blocks = min(end - block, most_blocks);
@@ -302,9 +306,13 @@ DEVICE void filter_tile(const BatchConstants &batch, const BatchParams &p, const
     const Constants &k = batch.engine;
     const BatchFilter<0> luma{batch, p, field};
     const BatchFilter<1> chroma{batch, p, field};
-    luma.prefetch_source();
-    if (has_chroma_group(k))
-        chroma.prefetch_source();
+    each_thread([&](int thread) {
+        const int warp = int(u32(batch_threads - 1 - thread) / warp_size); // the last have the least to filter
+        if (warp == 0)
+            luma.prefetch_source(int(u32(thread) % warp_size));
+        else if (warp == 1 && has_chroma_group(k))
+            chroma.prefetch_source(int(u32(thread) % warp_size));
+    });
     luma.run();
     if (has_chroma_group(k))
         chroma.run();

@@ -53,33 +53,28 @@ struct PillowTaps {
 // Taps are counted from the first pixel that may be read, whose place the second group's unused record holds.
 DEVICE int pillow_origin(Direction direction) { return int(load_shared<1>(record_word(1, direction, 0))[0]); }
 
-DEVICE void write_pillow_taps(const BatchConstants &batch, const BatchParams &p, const Picture &source)
+DEVICE void write_pillow_taps(const BatchConstants &batch, const BatchParams &p, const Picture &source, int thread)
 {
     const Constants &k = batch.engine;
-    each_thread([&](int thread) {
-        if (thread >= 2 * batch_tile)
-            return;
-        const auto direction = Direction(u32(thread) / batch_tile);
-        const int i = int(u32(thread) % batch_tile);
-        const Frame frame = frame_of(batch, p, source, direction);
-        if (i == 0) {
-            store_shown(direction, frame.first, frame.last);
-            store_shared<1>(record_word(1, direction, 0), {u32(frame.low)});
-        }
-        if (frame.first > frame.last)
-            return;
-        const int output = clamp(tile_outputs(k, 0, direction).first + i, frame.first, frame.last) - frame.offset;
-        const int size = frame.high - frame.low + 1;
-        const double scale = frame.length / frame.scaled, width = scale > 1 ? scale : 1;
-        const double centre = bounded(frame.from - frame.low + (output + 0.5) * scale, 0, size);
-        const double radius = p.framing.radius * width;
-        PillowTaps taps{max(int(centre - radius + 0.5), 0), min(int(centre + radius + 0.5), size), centre, 1 / width,
-                        0};
-        ROLLED
-        for (int tap = taps.first; tap < taps.end; tap++)
-            taps.total += taps.weight(k, tap);
-        taps.store_at(direction, i);
-    });
+    const auto direction = Direction(u32(thread) / batch_tile);
+    const int i = int(u32(thread) % batch_tile);
+    const Frame frame = frame_of(batch, p, source, direction);
+    if (i == 0) {
+        store_shown(direction, frame.first, frame.last);
+        store_shared<1>(record_word(1, direction, 0), {u32(frame.low)});
+    }
+    if (frame.first > frame.last)
+        return;
+    const int output = clamp(tile_outputs(k, 0, direction).first + i, frame.first, frame.last) - frame.offset;
+    const int size = frame.high - frame.low + 1;
+    const double scale = frame.length / frame.scaled, width = scale > 1 ? scale : 1;
+    const double centre = bounded(frame.from - frame.low + (output + 0.5) * scale, 0, size);
+    const double radius = p.framing.radius * width;
+    PillowTaps taps{max(int(centre - radius + 0.5), 0), min(int(centre + radius + 0.5), size), centre, 1 / width, 0};
+    ROLLED
+    for (int tap = taps.first; tap < taps.end; tap++)
+        taps.total += taps.weight(k, tap);
+    taps.store_at(direction, i);
 }
 
 // Makes each output's weights for the taps from start(taps) on. Eight threads share an output.

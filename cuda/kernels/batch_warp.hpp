@@ -8,28 +8,24 @@ namespace pixfuse::gpu {
 // Leaves the map from the output to the source where the records would be. A map with no inverse shows nothing.
 DEVICE void write_map(const BatchParams &p)
 {
-    each_thread([&](int thread) {
-        if (thread)
-            return;
-        double m[6];
-        UNROLL
-        for (int i = 0; i < 6; i++)
-            m[i] = as_float(own_word(p.windows, i));
-        if (!p.inverse_matrices) {
-            const double scale = 1 / (m[0] * m[4] - m[1] * m[3]);
-            const double a = m[4] * scale, b = -m[1] * scale, c = -m[3] * scale, d = m[0] * scale, x = m[2], y = m[5];
-            m[0] = a, m[1] = b, m[2] = -(a * x + b * y);
-            m[3] = c, m[4] = d, m[5] = -(c * x + d * y);
-        }
-        double size = 0;
-        UNROLL
-        for (int i = 0; i < 6; i++) {
-            size += __builtin_fabs(m[i]);
-            store_shared<2>(batch_records_word + 2 * i, as_words(m[i]));
-        }
-        store_shown(horizontal, 0, size < 1e30 ? p.framing.size[horizontal] - 1 : -1);
-        store_shown(vertical, 0, p.framing.size[vertical] - 1);
-    });
+    double m[6];
+    UNROLL
+    for (int i = 0; i < 6; i++)
+        m[i] = as_float(own_word(p.windows, i));
+    if (!p.inverse_matrices) {
+        const double scale = 1 / (m[0] * m[4] - m[1] * m[3]);
+        const double a = m[4] * scale, b = -m[1] * scale, c = -m[3] * scale, d = m[0] * scale, x = m[2], y = m[5];
+        m[0] = a, m[1] = b, m[2] = -(a * x + b * y);
+        m[3] = c, m[4] = d, m[5] = -(c * x + d * y);
+    }
+    double size = 0;
+    UNROLL
+    for (int i = 0; i < 6; i++) {
+        size += __builtin_fabs(m[i]);
+        store_shared<2>(batch_records_word + 2 * i, as_words(m[i]));
+    }
+    store_shown(horizontal, 0, size < 1e30 ? p.framing.size[horizontal] - 1 : -1);
+    store_shown(vertical, 0, p.framing.size[vertical] - 1);
 }
 
 // Of any kind, at any alignment.

@@ -6,18 +6,12 @@
 
 namespace pixfuse::gpu {
 
-DEVICE Picture picture_at(const PictureList &list, int index)
+// words_at(n) gives four words of a Picture, from word n on.
+template <class WordsAt>
+DEVICE Picture picture_from(WordsAt words_at)
 {
-    if (!list.table) {
-        Picture picture = list.first;
-        UNROLL
-        for (int plane = 0; plane < 4; plane++)
-            picture.data[plane] += index * list.step[plane];
-        return picture;
-    }
-    const u8 *at = address(list.table, index, sizeof(ListedPicture));
-    const Words<4> low = load<4>(at), high = load<4>(at + 16), pitch = load<4>(at + 32), bytes = load<4>(at + 48);
-    const Words<4> size = load<4>(at + 64);
+    const Words<4> low = words_at(0), high = words_at(4), pitch = words_at(8), bytes = words_at(12),
+                   size = words_at(16);
     const auto pointer = [](u32 first, u32 second) { return reinterpret_cast<u8 *>(u64(second) << 32 | first); };
     return {{pointer(low[0], low[1]), pointer(low[2], low[3]), pointer(high[0], high[1]), pointer(high[2], high[3])},
             {int(pitch[0]), int(pitch[1]), int(pitch[2]), int(pitch[3])},
@@ -27,6 +21,40 @@ DEVICE Picture picture_at(const PictureList &list, int index)
             int(size[2]),
             int(size[3]),
             {}};
+}
+
+DEVICE Picture picture_at(const PictureList &list, int index)
+{
+    if (list.table)
+        return picture_from(
+            [&](int word) { return load<4>(address(list.table, index, sizeof(ListedPicture)) + 4 * word); });
+    Picture picture = list.first;
+    UNROLL
+    for (int plane = 0; plane < 4; plane++)
+        picture.data[plane] += index * list.step[plane];
+    return picture;
+}
+
+// One thread looks a picture up, and hands it to the others.
+DEVICE void store_picture(int first_word, const Picture &picture)
+{
+    UNROLL
+    for (int plane = 0; plane < 4; plane++) {
+        const auto bits = reinterpret_cast<u64>(picture.data[plane]);
+        store_shared<2>(first_word, {u32(bits), u32(bits >> 32)}, 2 * plane);
+    }
+    const auto store_four = [&](int word, const int *n) {
+        store_shared<4>(first_word, {u32(n[0]), u32(n[1]), u32(n[2]), u32(n[3])}, word);
+    };
+    const int size[4] = {picture.width, picture.height, picture.chroma_width, picture.chroma_height};
+    store_four(8, picture.pitch);
+    store_four(12, picture.row_bytes);
+    store_four(16, size);
+}
+
+DEVICE Picture load_picture(int first_word)
+{
+    return picture_from([&](int word) { return load_shared<4>(first_word, word); });
 }
 
 // Of the row for this block's output.
@@ -104,8 +132,7 @@ DEVICE Frame frame_of(const BatchConstants &k, const BatchParams &p, const Pictu
         frame.scaled == box.own && scaled_size(f, Direction(1 - direction), {box.other, box.own}) == box.other;
     const int spare = f.size[direction] - frame.scaled;
     if (!f.top_left) // a cut rounds halves to even
-        frame.offset =
-            spare >= 0 ? spare >> 1 & -(1 << f.place_shift[direction]) : -((-spare + (-spare >> 1 & 1)) >> 1);
+        frame.offset = spare >= 0 ? spare >> 1 & -(1 << f.place_shift[direction]) : (spare + (spare >> 1 & 1)) >> 1;
     frame.first = max(frame.offset, 0);
     frame.last = min(frame.offset + frame.scaled, f.size[direction]) - 1;
     if (f.outside == shows_fill) {
@@ -118,7 +145,7 @@ DEVICE Frame frame_of(const BatchConstants &k, const BatchParams &p, const Pictu
     }
     if (!f.taps_leave_box) {
         frame.low = clamp(int(floor(from)), 0, size - 1);
-        frame.high = clamp(-int(floor(-to)) - 1, 0, size - 1);
+        frame.high = clamp(int(__builtin_ceilf(to)) - 1, 0, size - 1);
     }
     return frame;
 }

@@ -93,7 +93,7 @@ Sample layer_sample(const std::string &name, const gpu::LayerConstants &k, const
     params.copies = params.cursor.ring_count = params.cursor.inverts = 1;
     params.engine = engine;
     params.engine.field[0].src = params.from;
-    return {"layer", name, constants_of(k), 90, 0, layer_param_bytes(k), memory_of(params)};
+    return {"layer", name, constants_of(k), 90, layer_registers(k), layer_param_bytes(k), memory_of(params)};
 }
 
 Sample cursor_sample(const char *format, bool aligned)
@@ -128,18 +128,17 @@ Sample deinterlacing_sample(const char *format, pixfuse_deint deint, bool aligne
             std::string(format) + "-" + std::to_string(deint),
             constants_of(deinterlace_constants(config, aligned)),
             90,
-            0,
+            deinterlace_registers(deinterlace_constants(config, aligned)),
             sizeof params,
             memory_of(params)};
 }
 
 Sample batch_sample(const char *variant, const pixfuse_config &config, const pixfuse_batch &batch, bool aligned = true)
 {
-    const BatchPlan plan({config, batch});
+    const BatchPlan plan({config, batch}, 90);
     gpu::BatchParams params = plan.params;
     params.sources = {nullptr, picture_of(config.src, plan.constants.engine.group[0].layout, !aligned), {}, 1};
     params.outputs = {nullptr, picture_of(config.dst, plan.constants.engine.writer.layout, !aligned), {}, 1};
-    params.shared_words = gpu::plain_shared_bytes / 4;
     params.framing.size[0] = params.framing.size[1] = config.dst.width;
     return {"batch",
             std::string(pixfuse_format_name(config.src.format)) + "-" + pixfuse_format_name(config.dst.format) + "-" +
@@ -190,6 +189,8 @@ std::vector<Sample> samples()
     }
     sample("unaligned", conversion("nv12", "rgb24", 1920, 1080), 90, false);
     sample("unaligned", conversion("nv12", "nv12", 1281, 721), 90, false);
+    sample("independent", conversion("nv12", "nv12", 640, 360));
+    all.back().waits_last = true;
     sample("plain", conversion("nv12", "nv12", 3840, 2160));
     sample("plain", conversion("nv12", "nv12", 64, 36));
     for (const int capability : {61, 75, 80})

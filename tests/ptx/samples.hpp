@@ -15,6 +15,7 @@ struct Sample {
     std::size_t param_bytes;
     // The kernel's parameters and then its tables, with addresses that count from the first byte.
     std::vector<std::byte> memory;
+    bool waits_last = false;
 };
 
 std::vector<Sample> samples();

@@ -15,6 +15,6 @@ int main() // NOLINT(bugprone-exception-escape): a refused sample should end the
         limit_params(text, sample.param_bytes);
         std::ofstream file(sample.module + "-" + sample.name + "-sm" + std::to_string(sample.capability) + ".ptx");
         file.exceptions(std::ios::failbit | std::ios::badbit);
-        file << (sample.capability >= 90 ? with_overlap(text) : text);
+        file << (sample.capability >= 90 ? with_overlap(text, sample.waits_last) : text);
     }
 }

@@ -138,29 +138,23 @@ TEST(batch_api, a_graph_reads_new_boxes_on_each_replay)
 TEST(batch_api, what_a_graph_uses_outlives_the_caches)
 {
     needs_emulator();
+    if (is_quick())
+        skip("it loads hundreds of kernels");
     const Stream stream;
-    const pixfuse::Context own;
-    // Each output format has kernels of its own.
-    const auto run_both = [&](pixfuse_format format) {
-        Config config = make({"gray", "gray"}, 2, 2);
-        config.dst.format = format;
-        TestBatch test(config);
-        test.prepare(1);
-        own.convert_batch(config, test.batch, stream);
-        pixfuse::call(pixfuse_convert, own.get(), &config, &test.sources[0].device, &test.outputs[0].device,
-                      CUstream(stream));
+    // Each output format has kernels of its own, and there are more than the caches hold.
+    const auto kernels_left = [&](const char *first_is_captured) {
+        const pixfuse::Context own;
+        const long long before = emulator_count("cuModuleLoadData") - emulator_count("cuModuleUnload");
+        for (int format = PIXFUSE_FORMAT_GRAY16; format > PIXFUSE_FORMAT_NONE; --format) {
+            const EmulatorSetting setting("CAPTURING", format == PIXFUSE_FORMAT_GRAY16 ? first_is_captured : "0", "0");
+            TestBatch test(make({"gray", pixfuse_format_name(static_cast<pixfuse_format>(format))}, 2, 2));
+            test.prepare(1);
+            own.convert_batch(test.config, test.batch, stream);
+            own.convert({test.config.src, test.sources[0].device}, {test.config.dst, test.outputs[0].device}, stream);
+        }
+        return emulator_count("cuModuleLoadData") - emulator_count("cuModuleUnload") - before;
     };
-    const long long loads = emulator_count("cuModuleLoadData"), unloads = emulator_count("cuModuleUnload");
-    {
-        const EmulatorSetting setting("CAPTURING", "1", "0");
-        run_both(PIXFUSE_FORMAT_YUV420P);
-    }
-    constexpr int cached = 64;
-    for (int format = PIXFUSE_FORMAT_YUV422P; format <= PIXFUSE_FORMAT_GRAY16; ++format)
-        run_both(static_cast<pixfuse_format>(format));
-    CHECK(emulator_count("cuModuleUnload") > unloads);
-    CHECK_EQ(emulator_count("cuModuleLoadData") - loads - (emulator_count("cuModuleUnload") - unloads),
-             2 * (cached + 1));
+    CHECK_EQ(kernels_left("1"), kernels_left("0") + 2);
 }
 
 TEST(threads, batches_on_many_streams)
