@@ -28,6 +28,7 @@ core_sources = files(
   'picture/validate.cpp',
   'plan/colour.cpp',
   'plan/convert_kernel.cpp',
+  'plan/debander.cpp',
   'plan/deinterlacer.cpp',
   'plan/grading.cpp',
   'plan/kernel_chooser.cpp',

@@ -8,6 +8,7 @@ emulator = shared_library(
   'kernels.cpp',
   'kernels_batch.cpp',
   'kernels_convert.cpp',
+  'kernels_deband.cpp',
   'kernels_deinterlace.cpp',
   'kernels_layer.cpp',
   'kernels_matrix.cpp',

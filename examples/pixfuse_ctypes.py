@@ -52,7 +52,10 @@ class Config(Structure):
         *_fields(c_float, "tonemap_param desat"),
         ("dolby_vision", c_int),
         ("lut", c_void_p),
-        ("reserved", c_int * 7),
+        ("deband", c_float),
+        ("deband_radius", c_int),
+        ("deband_grain", c_float),
+        ("reserved", c_int * 4),
     )
 
 

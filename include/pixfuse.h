@@ -385,7 +385,12 @@ typedef struct pixfuse_config {
     int dolby_vision;           /* each job says how to decode the source, whose colour tags are not read */
     const pixfuse_lut *lut;     /* from the source's R'G'B' to the output's, in place of any change of light */
 
-    int reserved[7];
+    /* Smooths steps of the source that are smaller than this many thousandths of its largest code; 4 suits 8 bits. */
+    float deband;       /* 0 is off */
+    int deband_radius;  /* in samples, up to 64; 0 means 16 */
+    float deband_grain; /* noise to add, from peak to peak, in the same thousandths */
+
+    int reserved[4];
 } pixfuse_config;
 
 /* Checks a configuration, and fills in the tags that `dst` should carry. Needs no GPU.
@@ -488,6 +493,8 @@ typedef struct pixfuse_job {
      * to the same stream, neither job writes what the other uses, and nothing that was queued since uses this job's
      * pictures. A row of such jobs must all be independent of one another. A plan's first may load a kernel. */
     int independent;
+
+    unsigned frame_number; /* with `deband`, whose noise depends on this and on the position alone */
 } pixfuse_job;
 
 PIXFUSE_API pixfuse_status pixfuse_plan_create(pixfuse_context *context, const pixfuse_config *config,
@@ -505,7 +512,7 @@ PIXFUSE_API pixfuse_status pixfuse_plan_pin_crop(pixfuse_plan *plan, void *strea
  * and no wait, so that a CUDA graph can capture them. If any job is refused, none is queued. A plan may run on several
  * streams at once. A job that shrinks more than the whole source would into the plan's place may load a kernel.
  * A very large reduction takes two launches, and borrows scratch memory between them in stream order. So does a
- * conversion after deinterlacing. Layers have the limits of pixfuse_layers_draw. */
+ * conversion after deinterlacing or debanding. Layers have the limits of pixfuse_layers_draw. */
 PIXFUSE_API pixfuse_status pixfuse_plan_submit(const pixfuse_plan *plan, const pixfuse_job *jobs, size_t count,
                                                void *stream, pixfuse_error *error);
 /* Submits one job, with the plan's own crop and place. */

@@ -3,6 +3,7 @@
 modules = [
   {'name': 'batch', 'source': 'batch.cu', 'sm': 61, 'macros': []},
   {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': []},
+  {'name': 'deband', 'source': 'deband.cu', 'sm': 61, 'macros': []},
   {'name': 'deinterlace', 'source': 'deinterlace.cu', 'sm': 61, 'macros': []},
   {'name': 'layer', 'source': 'layer.cu', 'sm': 61, 'macros': []},
   {'name': 'scene', 'source': 'scene.cu', 'sm': 61, 'macros': []},

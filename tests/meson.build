@@ -5,6 +5,7 @@ reference_dep = declare_dependency(
     'reference/batch.cpp',
     'reference/colour.cpp',
     'reference/compare.cpp',
+    'reference/deband.cpp',
     'reference/deinterlace.cpp',
     'reference/grading.cpp',
     'reference/job.cpp',

@@ -221,7 +221,7 @@ pixfuse_config made_explicit(const pixfuse_config &config)
         c.param = c.interp == PIXFUSE_INTERP_LANCZOS ? 3 : 0.6;
     if (src.model != Model::bayer || !c.bayer_bits)
         c.bayer_bits = src.depth();
-    const bool depth_falls = src.is(Format::floating) || dst.depth() < c.bayer_bits;
+    const bool depth_falls = src.is(Format::floating) || dst.depth() < (c.deband != 0 ? 16 : c.bayer_bits);
     default_to(c.dither, depth_falls ? PIXFUSE_DITHER_ORDERED : PIXFUSE_DITHER_NONE);
     if (dst.is(Format::floating))
         c.dither = PIXFUSE_DITHER_NONE;

@@ -151,7 +151,7 @@ bool Conversion::keeps_samples() const
 {
     const pixfuse_config &c = config;
     return src.id == dst.id && c.src.width == c.dst.width && c.src.height == c.dst.height && is_pointwise() && !mixes &&
-           (src.is(Format::floating) ? keeps_floats() : c.src.range == c.dst.range);
+           c.deband == 0 && (src.is(Format::floating) ? keeps_floats() : c.src.range == c.dst.range);
 }
 
 std::string Conversion::describe() const
@@ -160,6 +160,7 @@ std::string Conversion::describe() const
     std::string text = describe_picture(c.src, changes_light) + " -> " + describe_picture(c.dst, changes_light);
     const auto add = [&](bool applies, const std::string &step) { text += applies ? ", " + step : ""; };
     add(c.deint, name_of(c.deint));
+    add(c.deband != 0, "deband");
     add(changes() & PIXFUSE_CHANGE_CROP, printed("crop %gx%g at %g,%g", c.crop_w, c.crop_h, c.crop_x, c.crop_y));
     add(src.model == Model::bayer, c.debayer == PIXFUSE_DEBAYER_BILINEAR ? "bilinear demosaic" : "gradient demosaic");
     add(c.dolby_vision, "Dolby Vision");

@@ -43,6 +43,8 @@ struct Format {
     bool is_rgb() const { return model == Model::rgb || model == Model::bayer; }
     bool is_chroma(int channel) const { return model == Model::yuv && (channel == 1 || channel == 2); }
     bool has_alpha() const { return components[alpha_channel].bits && !is(padded); }
+    // Whether its samples are unsigned integers in memory, with every colour at each pixel.
+    bool has_plain_codes() const { return model != Model::bayer && !is(floating) && !is(surface) && !is(rgb210); }
     int depth() const { return is(rgb210) ? 8 : components[0].bits; }
     int shift_x(int channel) const { return is_chroma(channel) ? sub_x : 0; }
     int shift_y(int channel) const { return is_chroma(channel) ? sub_y : 0; }

@@ -75,8 +75,7 @@ void check_tone_mapping(const pixfuse_config &c, const Format &src)
     }
     PIXFUSE_REQUIRE(!c.peak_detect || c.tonemap == PIXFUSE_TONEMAP_AUTO, "peak_detect needs the tonemap auto, not %s",
                     name_of(c.tonemap));
-    if (c.peak_detect && is_hdr(from) &&
-        (src.model == Model::bayer || src.is(Format::floating) || src.is(Format::surface) || src.is(Format::rgb210)))
+    if (c.peak_detect && is_hdr(from) && !src.has_plain_codes())
         fail(PIXFUSE_ERROR_UNSUPPORTED, "peak_detect cannot measure %s; convert it to a format such as p010 first",
              src.name);
 }
@@ -112,6 +111,18 @@ void check_deint(const pixfuse_config &c, const Format &src)
     PIXFUSE_REQUIRE(c.src.width >= least_width && c.src.height >= least_height,
                     "a picture of %dx%d is too small to deinterlace; %s needs at least %dx%d of %s", c.src.width,
                     c.src.height, name, least_width, least_height, src.name);
+}
+
+void check_deband(const pixfuse_config &c, const Format &src)
+{
+    check_range("deband", c.deband, 0, 1000);
+    check_range("deband_radius", c.deband_radius, 0, 64);
+    check_range("deband_grain", c.deband_grain, 0, 1000);
+    PIXFUSE_REQUIRE(c.deband != 0 || (!c.deband_radius && c.deband_grain == 0),
+                    "deband_radius and deband_grain need deband");
+    if (c.deband != 0 && (!src.has_plain_codes() || c.depth))
+        fail(PIXFUSE_ERROR_UNSUPPORTED, "cannot deband %s; it takes integer YUV, RGB or gray",
+             c.depth ? "a depth map" : src.name);
 }
 
 } // namespace
@@ -202,6 +213,7 @@ void validate(const pixfuse_config &c)
     check_bayer(c, src);
     check_depth(c, src, dst);
     check_deint(c, src);
+    check_deband(c, src);
 
     check_enum("", "interp", c.interp, PIXFUSE_INTERP_AREA);
     check_enum("", "dither", c.dither, PIXFUSE_DITHER_ORDERED);

@@ -90,11 +90,13 @@ std::unique_ptr<pixfuse_plan::Setup> pixfuse_plan::set_up(const pixfuse_config &
     }
     if (config.deint)
         setup->deinterlacer.emplace(device_, config);
-    if (config.deint && !pipeline.keeps_samples()) {
+    if (config.deband != 0)
+        setup->debander.emplace(device_, config);
+    if (setup->debander || (config.deint && !setup->only_deinterlaces())) {
         if (!device_.scratch())
-            fail(PIXFUSE_ERROR_UNSUPPORTED,
-                 "deinterlacing and converting at once needs a driver for CUDA 11.4 or later; "
-                 "update it, or deinterlace first");
+            fail(PIXFUSE_ERROR_UNSUPPORTED, "%s needs a driver for CUDA 11.4 or later; update it%s",
+                 setup->debander ? "debanding" : "deinterlacing and converting at once",
+                 setup->debander ? "" : ", or deinterlace first");
         device_.scratch()->prepare();
     }
     finish(*setup);
@@ -112,12 +114,13 @@ void pixfuse_plan::finish(Setup &setup)
                 break;
     }
     const LoadedLaunch &own = setup.fixed ? *setup.fixed : choose(setup.moving, setup.pipeline, launch);
-    const std::string kernels = !setup.deinterlacer              ? own.plan().kernel
-                                : setup.pipeline.keeps_samples() ? "deinterlace"
-                                                                 : "deinterlace, then " + own.plan().kernel;
-    setup.description =
-        setup.pipeline.describe() + (setup.fixed ? "" : ", weights from the device") + ", kernel " + kernels;
-    setup.stages = setup.pipeline.describe_stages();
+    const std::string kernels = setup.only_deinterlaces()
+                                    ? "deinterlace"
+                                    : std::string(setup.deinterlacer ? "deinterlace, then " : "") +
+                                          (setup.debander ? "deband, then " : "") + own.plan().kernel;
+    const Pipeline whole = setup.debander ? Pipeline(setup.config) : setup.pipeline;
+    setup.description = whole.describe() + (setup.fixed ? "" : ", weights from the device") + ", kernel " + kernels;
+    setup.stages = whole.describe_stages();
 }
 
 void pixfuse_plan::replace(const pixfuse_config &config, bool pinned, CUstream stream)
@@ -141,6 +144,7 @@ void pixfuse_plan::update(const pixfuse_config &config, CUstream stream)
     auto next = std::make_unique<Setup>(config);
     next->moving = std::move(setup_->moving);
     next->deinterlacer = setup_->deinterlacer;
+    next->debander = setup_->debander;
     next->meter = setup_->meter;
     next->lut_serial = setup_->lut_serial;
     finish(*next);
@@ -200,21 +204,35 @@ void pixfuse_plan::submit(const pixfuse_job &job, CUstream stream) const
 {
     const bool aligned = check_planes_of(job);
     const Setup &setup = *setup_;
-    if (job.independent && (setup.deinterlacer || setup.meter)) { // whose launches depend on one another
+    if (job.independent &&
+        (setup.deinterlacer || setup.debander || setup.meter)) { // whose launches depend on one another
         pixfuse_job in_order = job;
         in_order.independent = 0;
         return submit(in_order, stream);
     }
     if (!setup.deinterlacer || job.field & PIXFUSE_FIELD_PROGRESSIVE)
-        return convert(job, aligned, stream);
+        return deband_and_convert(job, aligned, stream);
     pipeline_for(job);
-    if (setup.pipeline.keeps_samples())
+    if (setup.only_deinterlaces())
         return setup.deinterlacer->queue(job, job.dst, aligned, stream);
 
     const ScratchPool::Lease scratch(*device_.scratch(), packed_bytes(setup.config.src), stream);
     pixfuse_job rest = job;
     rest.src = packed_planes(setup.config.src, scratch.data());
     setup.deinterlacer->queue(job, rest.src, aligned, stream);
+    deband_and_convert(rest, aligned, stream);
+}
+
+void pixfuse_plan::deband_and_convert(const pixfuse_job &job, bool aligned, CUstream stream) const
+{
+    if (!setup_->debander)
+        return convert(job, aligned, stream);
+    pipeline_for(job);
+    const pixfuse_desc &deep = setup_->pipeline.config.src;
+    const ScratchPool::Lease scratch(*device_.scratch(), packed_bytes(deep), stream);
+    pixfuse_job rest = job;
+    rest.src = packed_planes(deep, scratch.data());
+    setup_->debander->queue(job, rest.src, aligned, stream);
     convert(rest, aligned, stream);
 }
 

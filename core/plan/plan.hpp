@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/picture/config.hpp"
+#include "core/plan/debander.hpp"
 #include "core/plan/deinterlacer.hpp"
 #include "core/plan/kernel_chooser.hpp"
 #include "core/plan/loaded_launch.hpp"
@@ -49,19 +50,22 @@ private:
     // All that follows from a configuration.
     struct Setup {
         explicit Setup(const pixfuse_config &given)
-            : config(given), pipeline(given), output(pixfuse::output_tags(given))
+            : config(given), pipeline(pixfuse::after_debanding(given)), output(pixfuse::output_tags(given))
         {
         }
 
         pixfuse_config config;
-        pixfuse::Pipeline pipeline;
+        pixfuse::Pipeline pipeline; // of the launch that converts
         pixfuse_desc output;
         std::unique_ptr<pixfuse::LoadedLaunch> fixed; // for the plan's own window, unless that moves
         std::list<pixfuse::LoadedLaunch> moving;      // for any window
         std::optional<pixfuse::Deinterlacer> deinterlacer;
+        std::optional<pixfuse::Debander> debander;
         std::optional<pixfuse::SceneMeter> meter;
         std::uint64_t lut_serial = 0;
         std::string description, stages;
+
+        bool only_deinterlaces() const { return deinterlacer && !debander && pipeline.keeps_samples(); }
     };
 
     std::unique_ptr<Setup> set_up(const pixfuse_config &config, bool pinned, pixfuse::Tables &tables);
@@ -69,6 +73,7 @@ private:
     // Gives whether they are aligned.
     bool check_planes_of(const pixfuse_job &job) const;
     pixfuse::Pipeline pipeline_for(const pixfuse_job &job) const;
+    void deband_and_convert(const pixfuse_job &job, bool aligned, CUstream stream) const;
     void convert(const pixfuse_job &job, bool aligned, CUstream stream) const;
     static void finish(Setup &setup);
 

@@ -68,6 +68,7 @@ bool is_needed(Stage stage, const Conversion &c)
     case Stage::unpack:
     case Stage::pack: return true;
     case Stage::deinterlace: return config.deint;
+    case Stage::deband: return config.deband != 0;
     case Stage::replace_non_finite:
         return c.src.is(Format::floating) && !config.depth &&
                (!c.dst.is(Format::floating) || config.clamp || goes_linear(c) || config.lut);
@@ -126,6 +127,7 @@ std::string describe(Stage stage, const Conversion &c)
     const bool rolls_off = config.peak / reference_white_nits > target_light(config) || c.maps_own_gamut();
 
     switch (stage) {
+    case Stage::deband: return "deband";
     case Stage::unpack: return with("unpack", c.src.name);
     case Stage::deinterlace: return with("deinterlace", name_of(config.deint));
     case Stage::replace_non_finite: return "replace Inf and NaN";

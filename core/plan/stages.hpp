@@ -14,6 +14,7 @@ enum class Stage {
     // Once for each source pixel
     unpack,
     deinterlace,
+    deband,
     replace_non_finite,
     bayer_levels,
     demosaic,

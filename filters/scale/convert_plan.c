@@ -53,6 +53,7 @@ int ff_convert_run(AVFilterContext *ctx, const AVFrame *in, const AVFrame *out)
         .place_y = config->place_y,
         .place_w = config->place_w,
         .place_h = config->place_h,
+        .frame_number = (unsigned)(int64_t)s->visible.n,
         .scene_peak = s->scene.peak,
         .scene_mean = s->scene.mean,
         .dolby_vision = config->dolby_vision ? &s->dolby_vision.mapping : NULL,

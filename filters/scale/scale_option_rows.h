@@ -153,6 +153,10 @@
     REAL("target_peak", "Give PQ with at most this many nits, from 100 up; 0 means no limit", target_peak, 0, 0, 10000),
     SWITCH("apply_dovi", "Decode Dolby Vision by its metadata; 0 takes its base layer", OWN(apply_dovi), 1),
     TEXT_OPTION("lut", "A .cube file to apply; its output is BT.709 unless out_transfer says otherwise", lut, NULL),
+    SWITCH("deband", "Smooth the steps in flat gradients", deband, 0),
+    REAL("deband_threshold", "The largest step to smooth, in thousandths of the largest code", deband_threshold, DEBAND_THRESHOLD, 0.001, 1000),
+    INTEGER("deband_radius", "How far debanding looks, in samples", deband_radius, DEBAND_RADIUS, 1, 64),
+    REAL("deband_grain", "Noise that debanding adds, in thousandths of the largest code", deband_grain, DEBAND_GRAIN, 0, 1000),
 
     NOTE_IF_GIVEN("tonemap", OWN(config.tonemap)),
     NOTE_IF_GIVEN("interl", OWN(interl)),

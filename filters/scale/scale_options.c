@@ -109,6 +109,23 @@ static int settle_light(AVFilterContext *ctx)
     return load_lut(ctx);
 }
 
+static int settle_deband(AVFilterContext *ctx)
+{
+    Scale *s = ctx->priv;
+    pixfuse_config *config = &s->convert.options.config;
+
+    if (s->deband) {
+        config->deband = (float)s->deband_threshold;
+        config->deband_radius = s->deband_radius;
+        config->deband_grain = (float)s->deband_grain;
+    } else if (s->deband_threshold != DEBAND_THRESHOLD || s->deband_radius != DEBAND_RADIUS ||
+               s->deband_grain != DEBAND_GRAIN) {
+        av_log(ctx, AV_LOG_ERROR, "deband_threshold, deband_radius and deband_grain need deband=1\n");
+        return AVERROR(EINVAL);
+    }
+    return 0;
+}
+
 av_cold int ff_scale_settle_options(AVFilterContext *ctx)
 {
     static const pixfuse_interp interps[ALGO_COUNT] = {
@@ -153,7 +170,7 @@ av_cold int ff_scale_settle_options(AVFilterContext *ctx)
     config->black_level = (float)s->black_level;
     ff_convert_set_fill(options, s->fillcolor);
 
-    if ((ret = settle_light(ctx)) < 0 ||
+    if ((ret = settle_light(ctx)) < 0 || (ret = settle_deband(ctx)) < 0 ||
         (ret = parse_float_range(ctx, "in_float_range", s->in_float_range, &config->src)) < 0 ||
         (ret = parse_float_range(ctx, "out_float_range", s->out_float_range, &config->dst)) < 0 ||
         (ret = parse_numbers(ctx, "mean", s->mean, 3, config->mean)) < 0 ||

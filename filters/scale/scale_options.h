@@ -12,6 +12,9 @@
 enum { ALGO_DEFAULT, ALGO_NEAREST, ALGO_BILINEAR, ALGO_BICUBIC, ALGO_LANCZOS, ALGO_SPLINE36, ALGO_AREA, ALGO_COUNT };
 
 #define PARAM_UNSET 999999
+#define DEBAND_THRESHOLD 4
+#define DEBAND_RADIUS 16
+#define DEBAND_GRAIN 6
 
 typedef struct Scale {
     Convert convert;
@@ -21,6 +24,8 @@ typedef struct Scale {
     char *in_float_range, *out_float_range, *mean, *std, *wb_gains;
     double black_level, target_peak;
     char *lut;
+    int deband, deband_radius;
+    double deband_threshold, deband_grain;
 } Scale;
 
 /* Checks them, and completes `convert.options`. */

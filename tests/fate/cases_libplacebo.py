@@ -1,4 +1,4 @@
-"""Tone mapping and Dolby Vision against libplacebo, which runs on the CPU.
+"""Tone mapping, Dolby Vision and debanding against libplacebo, which runs on the CPU.
 
 PIXFUSE_LIBPLACEBO names a folder that has conda-forge's ffmpeg and mesa-lavapipe. docs/building.md says how to make it.
 """
@@ -12,6 +12,7 @@ from pathlib import Path
 import cielab
 import fate
 import rpu
+from cases_deband import BANDED, debanded, distance_from_the_ramp
 from fate import DEVICE, Job, near
 from pictures import Picture
 
@@ -100,3 +101,17 @@ def decodes_alike(profile):
 
 for profile in (5, 8):
     fate.add(f"libplacebo.dolby_vision_{profile}", decodes_alike, profile)
+
+
+def debands_alike(grain):
+    """The two have noise of their own, so what is compared is how far each ends from the slope that was banded."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Job(BANDED, "").input(Path(folder, "in"))
+        filters = f"libplacebo=format=yuv444p16le:dithering=none:deband=1:deband_grain={grain}"
+        wanted = Picture("yuv444p16", *BANDED.size, theirs(*source, "-vf", filters, "-f", "rawvideo", "-"))
+    got, wanted = map(distance_from_the_ramp, (debanded(f"deband=1:deband_grain={grain}")[0], wanted))
+    near([got], wanted, 0.15 * wanted, "the distance")
+
+
+for grain in (0, 6):
+    fate.add(f"libplacebo.deband_with_grain_{grain}", debands_alike, grain)

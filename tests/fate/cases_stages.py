@@ -49,6 +49,7 @@ CONVERSIONS = {
     "half-raw-bayer": ("bayer_rggb16", "rgb24", "48:32:black_level=4096:wb_gains=1.9|1|1.6", ""),
     "depth-pack": ("grayf32", "yuv420p", "depth=pack", ""),
     "depth-unpack": ("gray16", "grayf32", "depth=unpack", ""),
+    "deband": ("nv12", "nv12", "48:32:deband=1", BT709),
     "letterbox": ("nv12", "nv12", "64:64:fit_mode=contain", BT709),
     "rotated": ("nv12", "nv12", "rotate=90", BT709),
     "fields": ("yuv420p", "yuv420p", "60:40:interl=1", BT709),

@@ -200,6 +200,7 @@ TEST(failures, allocations_of_tonemap_cuda) { fail_each_allocation(tonemap); }
         {"yadif_cuda", "yadif_cuda", Stream::one_size},
         {"deint", "scale_cuda=20:12:deint=bwdif", Stream::one_size},
         {"peak_detect", "setparams=color_trc=smpte2084,scale_cuda=20:12:interl=0:peak_detect=1", Stream::one_size},
+        {"deband", "scale_cuda=20:12:interl=0:deband=1:deband_grain=0:deband_threshold=0.001", Stream::one_size},
         {"transpose_cuda", "transpose_cuda", Stream::one_size},
         {"pad_cuda", "pad_cuda=iw+8:ih+4:-1:-1:red", Stream::one_size},
         {"multiscale_cuda", "multiscale_cuda=20x12|8x8[a][b];[b]nullsink;[a]null", Stream::one_size},

@@ -154,6 +154,25 @@ TEST(soak, a_long_chain)
     CHECK(right);
 }
 
+TEST(soak, a_ladder_on_a_wall)
+{
+    const Frame input = device().upload(*picture(AV_PIX_FMT_NV12, 16, 12)), output = new_frame();
+    Graph graph(*input, "multiscale_cuda=12x8|8x4:deband=1:deband_grain=0:deband_threshold=0.001,xstack_cuda");
+    uint32_t right = 0;
+    input->pts = 0;
+    check_flat_memory(20, pixfuse::test::on_emulator() ? 500 : 50000, [&](int round) {
+        input->pts++;
+        must(graph.push(*input), "a frame");
+        while (graph.pull(*output) >= 0)
+            if (round % 100 == 19) {
+                const uint32_t sum = checksum(*download(*output));
+                right = right ? right : sum;
+                CHECK_EQ(sum, right);
+            }
+    });
+    CHECK(right);
+}
+
 TEST(soak, frames_3000) { long_stream(3000); }
 TEST(soak, graphs_200) { new_graphs(200); }
 

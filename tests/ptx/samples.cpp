@@ -7,6 +7,7 @@
 #include "core/colour/lut.hpp"
 #include "core/layers/canvas.hpp"
 #include "core/layers/overlay_plan.hpp"
+#include "core/plan/debander.hpp"
 #include "core/plan/deinterlacer.hpp"
 #include "core/plan/launch_plan.hpp"
 #include "core/plan/scene_meter.hpp"
@@ -218,6 +219,10 @@ std::vector<Sample> samples()
     const gpu::SceneParams scene = scene_params(Conversion(graded), {});
     all.push_back({"scene", "p010", constants_of(scene_constants(format_of(graded.src.format))), 90, 0, sizeof scene,
                    memory_of(scene)});
+
+    const gpu::DebandParams deband = deband_params(Conversion(graded), {}, {});
+    all.push_back({"deband", "p010", constants_of(deband_constants(format_of(graded.src.format), true)), 90, 0,
+                   sizeof deband, memory_of(deband)});
 
     pixfuse_config config = conversion("bgra", "bgra", 1280, 720);
     config.linear_light = 1;

@@ -11,6 +11,7 @@ unit = executable(
   'conversion.cpp',
   'converters.cpp',
   'cpp_header.cpp',
+  'deband.cpp',
   'deinterlacing.cpp',
   'device_weights.cpp',
   'dolby_vision.cpp',

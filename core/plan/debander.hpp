@@ -1,0 +1,28 @@
+// The launch that debands a source. It leaves 16-bit planes, so that the conversion has the values between the codes.
+#pragma once
+
+#include "core/picture/conversion.hpp"
+#include "core/runtime/kernel.hpp"
+#include "cuda/abi/deband.hpp"
+
+namespace pixfuse {
+
+// What is left to do after that launch, or all of it if there is none. It refuses a bad configuration.
+pixfuse_config after_debanding(const pixfuse_config &config);
+
+gpu::DebandConstants deband_constants(const Format &format, bool aligned);
+// `to` holds the source of after_debanding(), with rows padded to 8 bytes.
+gpu::DebandParams deband_params(const Conversion &conversion, const pixfuse_planes &from, const pixfuse_planes &to);
+
+class Debander {
+public:
+    Debander(Device &device, const pixfuse_config &config);
+
+    void queue(const pixfuse_job &job, const pixfuse_planes &to, bool aligned, CUstream stream) const;
+
+private:
+    std::shared_ptr<const Conversion> conversion_;
+    std::shared_ptr<const Kernel> kernels_[2]; // for any planes, and for aligned ones
+};
+
+} // namespace pixfuse
