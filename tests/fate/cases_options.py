@@ -20,7 +20,7 @@ linear,smpte2084,arib-std-b67,log100,log316,iec61966-2-4,xvycc,bt1361e,smpte428 
     tonemap=auto,bt2390,hable,mobius,reinhard,clip,bt2446a peak linear_light fit_mode=fill,contain,cover fillcolor
     crop_x crop_y crop_w crop_h rotate=auto hflip vflip interl in_float_range out_float_range clamp mean std
     debayer=gradient,bilinear bayer_bits black_level wb_gains depth=none,pack,unpack deint=none,bwdif,yadif
-    peak_detect target_peak apply_dovi lut
+    peak_detect target_peak apply_dovi lut deband deband_threshold deband_radius deband_grain
 """
 TONEMAP = """
     tonemap=bt2390,hable,mobius,reinhard,clip,none,linear,gamma tonemap_mode=max,rgb,lum,itp,auto

@@ -13,11 +13,12 @@ def explains_every_option(name):
     assert not silent, f"no help text for {silent}"
 
     added = re.findall(r"^\+(.*)", (ROOT / "libavfilter-patches/manual.patch").read_text(), re.MULTILINE)
-    (section,) = (part for part in "\n".join(added).split("@section ") if re.match(rf"{name}\b", part))
+    names = "multiscale_cuda|scale_cuda" if name == "multiscale_cuda" else name  # which refers to the other
+    section = "".join(part for part in "\n".join(added).split("@section ") if re.match(rf"({names})\b", part))
     items = set(re.findall(r"\w+", " ".join(re.findall(r"^@itemx? (.*)", section, re.MULTILINE))))
     assert items >= options.keys(), f"the manual lacks {options.keys() - items}"
 
 
 REPLACED = [name + "_cuda" for name in ("scale", "overlay", "bwdif", "yadif", "transpose", "pad", "colorspace")]
-for name in (*REPLACED, "tonemap_cuda", "overlay_cursor_cuda", "cursor_track"):
+for name in (*REPLACED, "multiscale_cuda", "xstack_cuda", "tonemap_cuda", "overlay_cursor_cuda", "cursor_track"):
     case(f"manual-{name}", name)(explains_every_option)
