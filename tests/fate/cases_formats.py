@@ -24,6 +24,7 @@ fate.references(
 def none_is_left_out():
     header = (fate.ROOT / "include/pixfuse.h").read_text()
     not_in_ffmpeg = {"none", "bgrf32", "bgraf32", "rgb210", "rgb210_unrotated", "surface_rgba", "surface_f32"}
+    not_in_ffmpeg |= {"bgrf16", "gbrpbf16", "rgbbf16", "bgrbf16", "graybf16"}
     same(set(LAYOUTS) | not_in_ffmpeg, {name.lower() for name in re.findall(r"PIXFUSE_FORMAT_(\w+)", header)})
 
 

@@ -204,7 +204,11 @@ TEST(failures, allocations_of_tonemap_cuda) { fail_each_allocation(tonemap); }
         {"transpose_cuda", "transpose_cuda", Stream::one_size},
         {"pad_cuda", "pad_cuda=iw+8:ih+4:-1:-1:red", Stream::one_size},
         {"multiscale_cuda", "multiscale_cuda=20x12|8x8[a][b];[b]nullsink;[a]null", Stream::one_size},
-        {"xstack_cuda", "split,xstack_cuda=layout=0_0|w0_4_16x8", Stream::one_size},
+        // A split that fails leaves one input a frame behind, so all frames must have the same tags.
+        {"xstack_cuda",
+         "setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709,"
+         "split,xstack_cuda=layout=0_0|w0_4_16x8",
+         Stream::one_size},
         {"colorspace_cuda", "colorspace_cuda=pc", Stream::one_size},
     };
     for (const auto &other : others) {

@@ -57,7 +57,7 @@ bool add_pairs() noexcept
 bool same_samples(const Layout &a, const Layout &b)
 {
     return a.model == b.model && a.sub_x == b.sub_x && a.sub_y == b.sub_y && a.bits == b.bits &&
-           a.is_float() == b.is_float();
+           a.is_float() == b.is_float() && (!a.is_float() || a.number == b.number);
 }
 
 // A row of the table in docs/formats.md.

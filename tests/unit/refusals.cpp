@@ -121,7 +121,7 @@ TEST(refusals, enums_and_reserved_fields)
     REFUSED("at least 10 bits", c.dolby_vision = 1);
     REFUSED("debayer", spoil(c.debayer));
     REFUSED("depth", spoil(c.depth));
-    REFUSED("reserved", c.reserved[6] = 1);
+    REFUSED("reserved", c.reserved[3] = 1);
     REFUSED("reserved", c.src.reserved[0] = 1);
     REFUSED("reserved", c.dst.reserved[3] = 1);
     REFUSED("matrix", c.dst.matrix = PIXFUSE_MATRIX_RGB);
