@@ -1,4 +1,4 @@
-// HDR to SDR with the automatic curve, Jellyfin's, Dolby Vision and a LUT.
+// HDR to SDR with the automatic curve, Jellyfin's, Dolby Vision, a LUT and debanding.
 #include <unistd.h>
 
 #include <filesystem>
@@ -15,7 +15,7 @@ namespace {
 using namespace lavfi;
 namespace reference = pixfuse::reference;
 
-enum class Kind { fixed, scenes, detected, dolby_vision_5, dolby_vision_8, lut, jellyfin };
+enum class Kind { fixed, scenes, detected, dolby_vision_5, dolby_vision_8, lut, jellyfin, debanded };
 
 // Gives frame `n` its metadata, and says what that is.
 void describe_frame(Kind kind, AVFrame &frame, int n, reference::Grading &grading, pixfuse_dolby_vision &dolby)
@@ -53,6 +53,8 @@ void time_one(const Timer &timer, Table &table, const char *name, Kind kind)
     config.tonemap = PIXFUSE_TONEMAP_AUTO;
     const std::string scale = "scale_cuda=" + std::to_string(c.out.width) + ":" + std::to_string(c.out.height);
     std::string filters = scale + ":format=nv12:tonemap=auto" + (kind == Kind::detected ? ":peak_detect=1" : "");
+    if (kind == Kind::debanded) // these settings change no sample, and take as long as any
+        filters += ":deband=1:deband_threshold=0.001:deband_grain=0";
     const std::filesystem::path cube =
         std::filesystem::temp_directory_path() / ("pixfuse-" + std::to_string(getpid()) + ".cube");
     pixfuse_lut *lut = nullptr;
@@ -99,6 +101,7 @@ void time_grading(const Timer &timer, Table &table)
     time_one(timer, table, "dolby-vision-8.4", Kind::dolby_vision_8);
     time_one(timer, table, "lut", Kind::lut);
     time_one(timer, table, "tonemap_cuda", Kind::jellyfin);
+    time_one(timer, table, "deband", Kind::debanded);
     table.end_group();
 }
 
