@@ -58,6 +58,7 @@ import('pkgconfig').generate(
   description: 'Converts and scales pictures in CUDA device memory',
   libraries: ['-lstdc++', '-lm'],
 )
+subdir('cmake')
 
 if get_option('emulator').require(host_machine.system() == 'linux').allowed()
   subdir('emulator')
