@@ -7,7 +7,7 @@ PIXFUSE_OVERLAY  = $(addprefix overlay/,overlay_cuda blend formats position)
 PIXFUSE_CURSOR   = $(addprefix cursor/,overlay_cursor_cuda effects folder overlay shapes theme xcursor) $(PIXFUSE_METADATA)
 PIXFUSE_TRACK    = $(addprefix cursor/,track track_build track_parse track_play track_write cells columns table tabs) \
                    $(PIXFUSE_METADATA)
-PIXFUSE_HOOKS    = auto_insert download link overlay_tags repack sw_format upload
+PIXFUSE_HOOKS    = auto_insert auto_transfer download link overlay_tags repack sw_format upload
 PIXFUSE_CLI      = libavfilter/pixfuse/hooks/cli_input.o libavfilter/pixfuse/hooks/cli_output.o
 pixfuse_converter = $(PIXFUSE_CONVERT:%=pixfuse/%.o) pixfuse/scale/$(1).o scale_eval.o
 
@@ -25,6 +25,7 @@ OBJS-$(CONFIG_COLORSPACE_CUDA_FILTER)     += $(call pixfuse_converter,colorspace
 OBJS-$(CONFIG_OVERLAY_CUDA_FILTER)        += $(PIXFUSE_OVERLAY:%=pixfuse/%.o) framesync.o
 OBJS-$(CONFIG_OVERLAY_CURSOR_CUDA_FILTER) += $(PIXFUSE_CURSOR:%=pixfuse/%.o)
 OBJS-$(CONFIG_CURSOR_TRACK_FILTER)        += $(PIXFUSE_TRACK:%=pixfuse/%.o)
+OBJS-$(CONFIG_ALPHASRC_FILTER)            += pixfuse/subtitles/alphasrc.o
 OBJS-ffmpeg                               += $(PIXFUSE_CLI)
 $(PIXFUSE_CLI): | libavfilter/pixfuse/hooks/
 libavfilter/pixfuse/%.o: CFLAGS += $(PIXFUSE_CFLAGS)

@@ -45,6 +45,8 @@ void cuda_input_describe(CudaInput *input, const AVFrame *frame);
  * that the program will not apply itself, or NULL. */
 int cuda_input_announce(const CudaInput *input, ChainEnd end, const int32_t *matrix);
 
+/* With the optional patch: whether the filter should be given the program's device, for an upload before it to use. */
+int cuda_upload_may_precede(const AVFilterContext *filter);
 /* With the optional patch: does -s and -pix_fmt on CUDA frames with scale_cuda, and downloads them for an encoder that
  * takes software frames. It unsets what it has dealt with in `target`. */
 int cuda_output_convert(CudaOutput *output, ChainEnd end, CudaOutputTarget target);
@@ -53,6 +55,7 @@ int cuda_output_convert(CudaOutput *output, ChainEnd end, CudaOutputTarget targe
 
 #define cuda_input_describe(...)
 #define cuda_input_announce(...) 0
+#define cuda_upload_may_precede(...) 0
 #define cuda_output_convert(...) 0
 
 #endif

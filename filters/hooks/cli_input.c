@@ -41,3 +41,9 @@ int cuda_input_announce(const CudaInput *input, ChainEnd end, const int32_t *mat
         ret = cuda_chain_append(end, "crop", "exact=1");
     return ret;
 }
+
+/* A graph with no filters is `null`, and its encoder may have been opened for CUDA frames. */
+int cuda_upload_may_precede(const AVFilterContext *filter)
+{
+    return filter_is_cuda(filter) || filter_is(filter, "null");
+}

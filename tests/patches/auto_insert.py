@@ -1,6 +1,6 @@
 """The optional patch: what FFmpeg inserts equals what a user would have typed."""
 
-from harness import case, convert, ffmpeg, frames, pngs, refused, same, succeeded
+from harness import ON_EMULATOR, Skip, case, convert, ffmpeg, frames, pngs, refused, same, succeeded
 
 MD5 = "-f framemd5"
 TAGGED = "setparams=colorspace=bt470bg:range=tv,format=color_spaces=bt470bg:color_ranges=tv,hwupload"
@@ -79,3 +79,42 @@ case("nothing-for-the-null-muxer", "hwupload", "-f null")(inserts_nothing)
 @case("nothing-when-conversions-are-off")
 def conversions_off():
     refused(convert("nv12", "64x48", "hwupload", "-pix_fmt", "p010le", *MD5.split()), "conversion is disabled")
+
+
+def transfers(fmt, graph, typed, uploads, downloads, options=""):
+    done = convert(fmt, "64x48", graph, *f"{options} {MD5}".split(), auto=True)
+    same(frames(done), frames(convert(fmt, "64x48", typed, *f"{options} {MD5}".split(), auto=True)))
+    same((done.stderr.count("Uploading the frames"), done.stderr.count("Downloading the frames")), (uploads, downloads))
+
+
+SMALL = "scale_cuda=32:20"
+for name, *arguments in [
+    ("upload", "yuv420p", f"fps=25,{SMALL}", f"hwupload,{SMALL}", 1, 0),
+    ("upload-of-a-format-that-nvdec-lacks", "yuv422p10le", SMALL, f"hwupload,{SMALL}", 1, 0),
+    ("upload-of-a-palette", "pal8", SMALL, f"hwupload,{SMALL}", 1, 0),
+    (
+        "uploads-share-a-device",
+        "nv12",
+        "split[a][b];[b]hflip[c];[a]vflip[d];[c][d]xstack_cuda",
+        "split[a][b];[b]hflip,hwupload[c];[a]vflip,hwupload[d];[c][d]xstack_cuda",
+        2,
+        0,
+    ),
+    ("download", "nv12", f"hwupload,{SMALL},hflip", f"hwupload,{SMALL},hwdownload,hflip", 0, 1),
+    ("download-and-size", "nv12", "hwupload,hflip", "hflip", 0, 1, "-s 32x20 -pix_fmt rgb24"),
+    ("download-after-crop", "nv12", "hwupload,crop=32:16,hflip", "crop=32:16,hflip", 0, 1),
+    ("download-in-another-format", "nv12", "hwupload,format=rgb24", "hwupload," + then("", "rgb24"), 0, 1),
+    ("there-and-back", "nv12", f"transpose_cuda,hflip,{SMALL}", f"transpose,hflip,hwupload,{SMALL}", 2, 1),
+    ("no-transfer-where-none-is-needed", "nv12", "hwupload,fps=25,hwdownload,hflip", "hflip", 0, 0),
+]:
+    case(f"inserted-{name}", *arguments)(transfers)
+
+
+@case("an-upload-takes-the-decoders-device")
+def decoders_device():
+    if not ON_EMULATOR:
+        raise Skip("needs the emulator")
+    command = f"-hwaccel cuda -hwaccel_output_format cuda -f image2pipe -i - -vf {SMALL} {MD5} -".split()
+    picture = pngs("64x48")
+    assert "Uploading" in succeeded(ffmpeg(*command, stdin=picture, FAIL="cuCtxCreate:2")).stderr
+    refused(ffmpeg(*command, stdin=picture, FAIL="cuCtxCreate:1"), "cuCtxCreate")

@@ -20,5 +20,5 @@ def explains_every_option(name):
 
 
 REPLACED = [name + "_cuda" for name in ("scale", "overlay", "bwdif", "yadif", "transpose", "pad", "colorspace")]
-for name in (*REPLACED, "multiscale_cuda", "xstack_cuda", "tonemap_cuda", "overlay_cursor_cuda", "cursor_track"):
+for name in (*REPLACED, "multiscale_cuda", "xstack_cuda", "tonemap_cuda", "overlay_cursor_cuda", "cursor_track", "alphasrc"):
     case(f"manual-{name}", name)(explains_every_option)

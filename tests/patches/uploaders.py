@@ -42,6 +42,6 @@ for uploader in UPLOADERS:
 
 @case("software-frames-are-refused-with-the-way-out")
 def software_frames():
-    done = convert("nv12", "16x16", "scale_cuda", auto=True)
+    done = convert("nv12", "16x16", "scale_cuda")
     refused(done, "nv12", "hwupload_cuda")
     assert "Impossible to convert" not in done.stderr, done.stderr
