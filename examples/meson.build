@@ -16,6 +16,9 @@ endif
 
 test('examples', find_program('../tests/examples/run'), suite: 'examples', depends: [examples, test_needs], kwargs: test_options)
 
-# The fate suite runs this one.
-cursor_example = executable('cursor_libavfilter', 'cursor_libavfilter.c', dependencies: libav_deps)
-test('fate', find_program('../tests/fate/run'), suite: 'fate', depends: [cursor_example, test_needs], kwargs: test_options)
+# The fate suite runs these.
+libav_examples = [
+  executable('cursor_libavfilter', 'cursor_libavfilter.c', dependencies: libav_deps),
+  executable('scale_libavfilter', 'scale_libavfilter.c', dependencies: libav_deps),
+]
+test('fate', find_program('../tests/fate/run'), suite: 'fate', depends: [libav_examples, test_needs], kwargs: test_options)
