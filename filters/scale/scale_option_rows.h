@@ -9,9 +9,9 @@
         VALUE("spline36", "three-lobe spline", ALGO_SPLINE36, "interp_algo"),
         VALUE("area", "mean of the pixels covered", ALGO_AREA, "interp_algo"),
         VALUE("super", "scale_npp's name for area", ALGO_AREA, "interp_algo"),
-    /* Jellyfin 10.9 looks for these very words in the help. */
-    OPTION("format", "Output format (default \"same\")", OWN(format), PIXEL_FMT, .i64 = AV_PIX_FMT_NONE, INT_MIN, INT_MAX, OPTION_FLAGS, "format"),
-        VALUE("same", "the input's, as by default", AV_PIX_FMT_NONE, "format"),
+    OPTION("format", "Output video pixel format", OWN(format), PIXEL_FMT, .i64 = AV_PIX_FMT_NONE, INT_MIN, INT_MAX, OPTION_FLAGS, "format"),
+        /* Jellyfin 10.9 looks for these very words in the help. */
+        VALUE("same", "Output format (default \"same\") is the input's", AV_PIX_FMT_NONE, "format"),
     SWITCH("passthrough", "Do not process frames at all if parameters match", OWN(passthrough), 1),
 #if FFMPEG_MAJOR >= 9
     USE_FILTERS,

@@ -44,7 +44,7 @@ for label, (tag, options, *parts) in {
 
 @test
 def software_frames():
-    refused(Job(NV12, "scale_cuda=20:20", on_gpu=False), "nv12", "hwupload_cuda", convert=True)
+    refused(Job(NV12, "scale_cuda=20:20", on_gpu=False), "nv12", "hwupload_cuda")
 
 
 @test
