@@ -209,7 +209,9 @@ def text_subtitles(name, text):
         got = command(folder, JELLYFIN, f"-noautoscale -filter_complex {graph}", SIZE)
         plain = command(folder, "", "", SIZE)
         same([a != b for a, b in zip(got, plain)], [False, False, True, True, False, False], "the frames with text")
-        alike(got, command(folder, "", f"-vf subtitles={name}", SIZE), 0.1, 3)
+        # FFmpeg 7.1 draws in BT.601 whatever the script says, and converting 4:2:0 from that moves luma at the edges.
+        bounds = (0.2, 8) if fate.release() == 7 and name.endswith(".ass") else (0.1, 3)
+        alike(got, command(folder, "", f"-vf subtitles={name}", SIZE), *bounds)
 
 
 fate.add("servers.jellyfin_text_subtitles", text_subtitles, "in.srt", SRT)
