@@ -190,7 +190,9 @@ int BatchPlan::most_registers(bool sources_aligned) const
 {
     const bool is_plain =
         !pipeline.has_curves() && !pipeline.src.is(Format::floating) && !pipeline.reads(alpha_channel);
-    return is_plain && sources_aligned ? tuning::batch_registers : 0;
+    if (is_plain && sources_aligned)
+        return tuning::batch_registers;
+    return is_plain && PIXFUSE_NVCC ? tuning::unaligned_batch_registers : 0;
 }
 
 } // namespace pixfuse

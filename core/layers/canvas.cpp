@@ -98,7 +98,9 @@ size_t layer_param_bytes(const gpu::LayerConstants &k)
 int layer_registers(const gpu::LayerConstants &k)
 {
     const bool is_plain = k.engine.writer.layout.aligned && !k.canvas_alpha && !k.premultiplied;
-    return !is_plain ? 0 : k.cursor ? tuning::cursor_registers : tuning::overlay_registers;
+    if (!is_plain || (PIXFUSE_NVCC && !k.cursor)) // nvcc's overlay would spill
+        return 0;
+    return k.cursor ? tuning::cursor_registers : tuning::overlay_registers;
 }
 
 std::shared_ptr<const Kernel> load_layer_kernel(Device &device, const gpu::LayerConstants &k)

@@ -80,6 +80,7 @@ constexpr double second_launch_microseconds = 3;
 // Limits on registers, each the last at which one more block fits on a multiprocessor.
 constexpr int convert_registers_with_curves = 80;
 constexpr int batch_registers = 80;
+constexpr int unaligned_batch_registers = 128; // left alone, the driver spills nvcc's kernel
 constexpr int cursor_registers = 80;
 constexpr int overlay_registers = 128;
 constexpr int bwdif_registers = 128;
