@@ -17,7 +17,8 @@ python.install_sources(
 )
 
 # With the C++ runtime inside, it does not depend on which one the interpreter has loaded.
-own_runtime = ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL', '-s']
+# Meson links -lstdc++ by name, which -static-libstdc++ would not change.
+own_runtime = ['-l:libstdc++.a', '-static-libgcc', '-Wl,--exclude-libs,ALL', '-s']
 shared_module(
   'pixfuse',
   objects: internals.extract_all_objects(recursive: false),
