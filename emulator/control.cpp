@@ -21,7 +21,8 @@ bool parse(std::string_view text, T &number)
 
 State::State()
 {
-    for (const char *name : {"FAIL", "MEMORY", "DEVICES", "CAPABILITY", "DRIVER", "CAPTURING", "STRICT", "EXPECT"}) {
+    for (const char *name : {"FAIL", "MEMORY", "DEVICES", "CAPABILITY", "PROCESSORS", "MODEL", "REGISTERS", "DRIVER",
+                             "CAPTURING", "STRICT", "EXPECT"}) {
         const char *value = std::getenv((std::string("PIXFUSE_EMULATOR_") + name).c_str());
         if (value && *value && !set(name, value)) {
             (void)std::fprintf(stderr, "pixfuse emulator: cannot use PIXFUSE_EMULATOR_%s=%s\n", name, value);
@@ -39,6 +40,10 @@ bool State::set(std::string_view name, std::string_view value)
         settings.fail_name = value.substr(0, named ? colon : 0);
         return parse(value.substr(named ? colon + 1 : 0), settings.fail_in);
     }
+    if (name == "MODEL") {
+        settings.model = value;
+        return true;
+    }
     if (name == "STRICT" || name == "EXPECT") {
         (name == "STRICT" ? settings.strict : settings.expect) = value == "1";
         return value == "0" || value == "1";
@@ -46,6 +51,8 @@ bool State::set(std::string_view name, std::string_view value)
     return (name == "MEMORY" && parse(value, settings.memory)) ||
            (name == "DEVICES" && parse(value, settings.devices)) ||
            (name == "CAPABILITY" && parse(value, settings.capability)) ||
+           (name == "PROCESSORS" && parse(value, settings.multiprocessors)) ||
+           (name == "REGISTERS" && parse(value, settings.registers)) ||
            (name == "CAPTURING" && parse(value, settings.capturing)) ||
            (name == "DRIVER" && parse(value, settings.driver));
 }

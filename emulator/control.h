@@ -8,6 +8,9 @@
  *   MEMORY      bytes on each device (8 GiB)
  *   DEVICES     how many there are (2)
  *   CAPABILITY  compute capability times ten (90)
+ *   PROCESSORS  how many multiprocessors a device has (132)
+ *   MODEL       what follows "pixfuse emulator 0" in a device's name, such as " GTX 1650"
+ *   REGISTERS   how many every kernel needs (32); with a lower limit it reports spills
  *   DRIVER      as cuDriverGetVersion gives it (13090); PTX that is too new for it is refused
  *   CAPTURING   "1": streams say that a graph is capturing them, though their work is still done at once
  *   STRICT      "1": a leak or a misuse of the driver makes the process exit with status 99
@@ -26,8 +29,8 @@ extern "C" {
 int pixfuse_emulator_set(const char *name, const char *value);
 
 /* Calls so far: of one function, named without "_v2", or all "calls", "allocations" (of anything) or "waits".
- * Or "misuses" or the "uploaded bytes" of 2D copies so far, or the "objects" or device "bytes" that are alive now, or
- * the last launch's "stream". */
+ * Or "misuses", thread "blocks" or the "uploaded bytes" of 2D copies so far, or the "objects" or device "bytes" that
+ * are alive now, or the last launch's "stream". */
 long long pixfuse_emulator_count(const char *what);
 
 /* The call that FAIL hit since it was last set, or NULL. */

@@ -48,13 +48,19 @@ int attribute(int which, CUdevice device)
 {
     require_device(device);
     switch (which) {
-    case 1: return 1024;      // threads per block
-    case 8: return 48 * 1024; // shared memory per block
-    case 10: return 32;       // warp size
-    case 115: return 1;       // memory pools
+    case 1: return 1024;                                                    // threads per block
+    case 8: return 48 * 1024;                                               // shared memory per block
+    case 10: return 32;                                                     // warp size
+    case 38: return state().settings.capability >= 89 ? 50 << 20 : 2 << 20; // L2 cache
+    case 81:
+        return (state().settings.capability >= 90   ? 228
+                : state().settings.capability >= 80 ? 100
+                                                    : 64)
+               << 10;   // shared memory per multiprocessor
+    case 115: return 1; // memory pools
     case CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT: return 512;
     case CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT: return 32;
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 4;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return state().settings.multiprocessors;
     case CU_DEVICE_ATTRIBUTE_INTEGRATED: return 0;
     case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING: return 1;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return state().settings.capability / 10;
@@ -119,7 +125,7 @@ DRIVER_API cuDeviceGetName(char *name, int size, CUdevice device)
     return call(__func__, plain, [&] {
         require_device(device);
         require(size > 0, Code::invalid_value, "no room for the name");
-        (void)std::snprintf(&out(name), size, "pixfuse emulator %d", device);
+        (void)std::snprintf(&out(name), size, "pixfuse emulator %d%s", device, state().settings.model.c_str());
     });
 }
 

@@ -139,6 +139,7 @@ DRIVER_API cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, u
         require(block_y == 1 && block_z == 1, Code::not_supported, "only one-dimensional blocks are emulated");
         require(params && *params && !extra, Code::invalid_value, "a kernel takes one parameter struct");
         state().counts["stream"] = std::bit_cast<long long>(stream);
+        state().counts["blocks"] += static_cast<long long>(grid_x) * grid_y * grid_z;
         run(*function, {grid_x, grid_y, grid_z}, block_x, shared_bytes, *params);
     });
 }

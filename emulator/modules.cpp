@@ -1,6 +1,7 @@
 // Loads PTX. Only its constants, version, target and entries are read: the code that runs is compiled for the CPU.
 #include "emulator/modules.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
@@ -76,6 +77,8 @@ CUmodule load(const char *ptx)
             function->param_bytes = std::strtoul(size, nullptr, 10);
         if (const char *bound = after(head.c_str(), ".maxntid "))
             function->max_threads = std::strtoul(bound, nullptr, 10);
+        if (const char *limit = after(head.c_str(), ".maxnreg "))
+            function->most_registers = static_cast<int>(std::strtol(limit, nullptr, 10));
         module->functions[name] = add<Handle>(function);
     }
     return add<CUmodule>(module);
@@ -108,6 +111,18 @@ DRIVER_API cuModuleGetFunction(CUfunction *function, CUmodule handle, const char
         if (!find<Function>(at->second)->kernel)
             throw Failure{Code::not_supported, std::string(name) + " is not a pixfuse kernel, so it needs a GPU"};
         out(function) = std::bit_cast<CUfunction>(at->second);
+    });
+}
+
+DRIVER_API cuFuncGetAttribute(int *value, int attribute, CUfunction function)
+{
+    return call(__func__, plain, [&] {
+        constexpr int local_size_bytes = 3, register_count = 4;
+        require(attribute == local_size_bytes || attribute == register_count, Code::not_supported,
+                "that attribute is not emulated");
+        const int needed = state().settings.registers;
+        const int used = std::min(needed, find_here<Function>(function)->most_registers);
+        out(value) = attribute == register_count ? used : 4 * (needed - used);
     });
 }
 

@@ -11,6 +11,7 @@ struct Function : Object {
     std::vector<int> constants;
     std::size_t param_bytes = 0;
     unsigned max_threads = 1024;
+    int most_registers = 128; // without a limit, the driver chooses one
     unsigned max_shared_bytes = 48 * 1024;
     [[nodiscard]] const char *kind() const override { return "function"; }
 };

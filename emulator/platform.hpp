@@ -169,6 +169,7 @@ void store(u8 *at, const Words<N> &words)
 
 inline u32 load_u8(const u8 *at) { return load_checked<u8>(at); }
 inline void prefetch(const u8 *at) { load_u8(at); }
+inline void wait_for_source() {}
 inline u32 load_u16(const u8 *at) { return load_checked<std::uint16_t>(at); }
 inline void store_u8(u8 *at, u32 value) { store_checked(at, u8(value)); }
 inline void store_u16(u8 *at, u32 value) { store_checked(at, std::uint16_t(value)); }
@@ -298,7 +299,7 @@ u32 from_lane(const PerLane<Words<N>> &value, int i, int lane)
 
 // Unpacks whole matrices, by the PTX manual's fragment layout for mma.m16n8k32, and multiplies them.
 // Sanitizers would make it ten times slower, and it touches nothing but its arguments.
-template <bool SignedA, bool SignedB>
+template <bool SignedA, bool SignedB, bool Short>
 __attribute__((no_sanitize("address", "undefined", "thread"))) void
 tensor_product(PerLane<Words<4>> &c, const PerLane<Words<4>> &a, const PerLane<Words<2>> &b)
 {
@@ -317,7 +318,7 @@ tensor_product(PerLane<Words<4>> &c, const PerLane<Words<4>> &a, const PerLane<W
     for (int row = 0; row < 16; row++)
         for (int column = 0; column < 8; column++) {
             int sum = 0;
-            for (int k = 0; k < 32; k++)
+            for (int k = 0; k < (Short ? 16 : 32); k++)
                 sum += rows[row][k] * columns[column][k];
             sums[(row % 8 * 4 + column / 2) * 4 + row / 8 * 2 + column % 2] += sum;
         }

@@ -82,6 +82,9 @@ struct Settings {
     std::size_t memory = std::size_t{8} << 30;
     int devices = 2;
     int capability = 90;
+    int multiprocessors = 132;
+    std::string model;
+    int registers = 32;
     int driver = 13090;
     int capturing = 0;
     bool strict = false, expect = false;

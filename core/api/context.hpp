@@ -1,10 +1,6 @@
 // What a pixfuse_context holds.
 #pragma once
 
-#include <list>
-#include <memory>
-#include <mutex>
-
 #include "core/batch/batches.hpp"
 #include "core/plan/kernel_chooser.hpp"
 #include "pixfuse.h"
@@ -15,7 +11,5 @@ struct pixfuse_context {
     pixfuse::Device device;
     pixfuse::KernelChooser chooser;
     pixfuse::Batches batches;
-
-    std::mutex mutex;
-    std::list<std::shared_ptr<const pixfuse_plan>> plans; // pixfuse_convert's, most recently used first
+    pixfuse::Recent<const pixfuse_plan> plans; // pixfuse_convert's
 };

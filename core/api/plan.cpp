@@ -15,8 +15,6 @@ using namespace pixfuse;
 
 namespace {
 
-constexpr size_t cached_plans = 64;
-
 // The size of the first release's job.
 constexpr size_t least_job_size = offsetof(pixfuse_job, place_h) + sizeof(int);
 
@@ -68,22 +66,11 @@ pixfuse_job job_of(const pixfuse_planes *src, const pixfuse_planes *dst)
 
 std::shared_ptr<const pixfuse_plan> cached_plan(pixfuse_context &context, const pixfuse_config &config)
 {
-    auto &plans = context.plans;
-    {
-        const std::lock_guard lock(context.mutex);
-        const auto found = std::ranges::find_if(plans, [&](const auto &plan) { return plan->is_for(config); });
-        if (found != plans.end()) {
-            plans.splice(plans.begin(), plans, found);
-            return plans.front();
-        }
-    }
+    if (auto found = context.plans.find([&](const pixfuse_plan &plan) { return plan.is_for(config); }))
+        return found;
     auto made = std::make_shared<const pixfuse_plan>(context.device, context.chooser, config);
-    const std::lock_guard lock(context.mutex);
-    plans.push_front(made);
-    if (plans.size() > cached_plans) {
-        plans.back()->recycle_memory();
-        plans.pop_back();
-    }
+    if (const auto dropped = context.plans.add(made))
+        dropped->recycle_memory();
     return made;
 }
 

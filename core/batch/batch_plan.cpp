@@ -133,13 +133,13 @@ bool BatchRecipe::operator==(const BatchRecipe &other) const
            has_fill == other.has_fill && lut_serial == other.lut_serial;
 }
 
-BatchPlan::BatchPlan(const BatchRecipe &recipe, int compute_capability) : pipeline(pipeline_of(recipe))
+BatchPlan::BatchPlan(const BatchRecipe &recipe, const Chip &chip) : pipeline(pipeline_of(recipe))
 {
     const pixfuse_config &c = pipeline.config;
     constants.method = recipe.warps                                          ? gpu::by_matrix
                        : has_pillows_arithmetic(pipeline, recipe.convention) ? gpu::as_pillow
                                                                              : gpu::by_filter;
-    constants.shared_words = std::min(shared_bytes_of(compute_capability), tuning::batch_shared_bytes) / 4;
+    constants.shared_words = std::min(chip.block_shared_bytes(), tuning::batch_shared_bytes) / 4;
     constants.reads_codes =
         constants.method == gpu::by_filter && !pipeline.src.is(Format::floating) && !pipeline.premultiplies;
     constants.drops_taps =
@@ -182,7 +182,7 @@ gpu::BatchConstants BatchPlan::constants_for(bool sources_aligned, bool outputs_
 size_t BatchPlan::param_bytes() const
 {
     const size_t grading = gpu::is_graded(constants.engine.colour) ? offsetof(gpu::Grading, dolby) : 0;
-    const size_t engine = grading ? sizeof(gpu::Params) + grading : offsetof(gpu::Params, field) + sizeof(gpu::Field);
+    const size_t engine = grading ? sizeof(gpu::Params) + grading : stage_param_bytes(constants.engine);
     return sizeof params - sizeof params.engine + engine;
 }
 

@@ -21,7 +21,7 @@ struct BatchRecipe {
 
 struct BatchPlan {
     // The chip changes the size of a chunk, but not the bytes.
-    BatchPlan(const BatchRecipe &recipe, int compute_capability);
+    BatchPlan(const BatchRecipe &recipe, const Chip &chip);
 
     gpu::BatchConstants constants_for(bool sources_aligned, bool outputs_aligned) const;
     size_t param_bytes() const;

@@ -1,7 +1,5 @@
 #include "core/batch/batches.hpp"
 
-#include <algorithm>
-
 #include "core/batch/batch_job.hpp"
 #include "core/picture/config.hpp"
 #include "core/plan/grading.hpp"
@@ -9,15 +7,9 @@
 #include "core/runtime/kernel.hpp"
 
 namespace pixfuse {
-namespace {
-
-constexpr size_t cached_batches = 64;
-
-} // namespace
 
 struct Batches::Loaded {
-    Loaded(Device &device, const BatchRecipe &given)
-        : recipe(given), plan(given, device.compute_capability()), tables(device)
+    Loaded(Device &device, const BatchRecipe &given) : recipe(given), plan(given, device.chip()), tables(device)
     {
         tables.fill(plan.tables.bytes());
         tables.recycle();
@@ -46,20 +38,11 @@ struct Batches::Loaded {
 
 std::shared_ptr<Batches::Loaded> Batches::find(const BatchRecipe &recipe)
 {
-    {
-        const std::lock_guard lock(mutex_);
-        const auto found = std::ranges::find_if(loaded_, [&](const auto &each) { return each->recipe == recipe; });
-        if (found != loaded_.end()) {
-            loaded_.splice(loaded_.begin(), loaded_, found);
-            return loaded_.front();
-        }
-    }
+    if (auto found = loaded_.find([&](const Loaded &each) { return each.recipe == recipe; }))
+        return found;
     check_desc("the source's ", recipe.config.src);
     auto made = std::make_shared<Loaded>(device_, recipe);
-    const std::lock_guard lock(mutex_);
-    loaded_.push_front(made);
-    if (loaded_.size() > cached_batches)
-        loaded_.pop_back();
+    loaded_.add(made);
     return made;
 }
 

@@ -1,9 +1,6 @@
 // Runs a context's batches, and keeps their kernels and tables.
 #pragma once
 
-#include <list>
-#include <mutex>
-
 #include "core/batch/batch_plan.hpp"
 #include "core/runtime/uploads.hpp"
 
@@ -21,8 +18,7 @@ private:
 
     Device &device_;
     Uploads uploads_;
-    std::mutex mutex_;
-    std::list<std::shared_ptr<Loaded>> loaded_; // most recently used first
+    Recent<Loaded> loaded_;
 };
 
 } // namespace pixfuse

@@ -17,6 +17,7 @@ using Function = std::function<double(double)>;
 using Points = std::array<double, 4>;
 constexpr Points chebyshev{0.03806, 0.30866, 0.69134, 0.96194};
 constexpr Points lobatto{0, 0.25, 0.75, 1};
+constexpr Points near_start{0, 0.04, 0.35, 1};
 
 // The cubic's argument counts `unit`s from `origin`.
 Cubic interpolate(const Function &f, const Points &points, double start, double width, double origin, double unit)
@@ -111,7 +112,7 @@ gpu::Curve add_coarse_curve(Tables &tables, const Function &f, int octaves)
     return add_segments(tables, f, octaves, 1, 3, fit_line);
 }
 
-gpu::Curve add_shared_curve(Tables &tables, const Function &f)
+gpu::Curve add_shared_curve(Tables &tables, const Function &f, bool favour_black)
 {
     const auto centre = [](int segment) {
         const auto sum = std::bit_cast<float>(std::bit_cast<int>(gpu::shared_curve_zero) + segment);
@@ -122,8 +123,11 @@ gpu::Curve add_shared_curve(Tables &tables, const Function &f)
         const double start = std::max((centre(i - 1) + centre(i)) / 2, 0.0);
         const double end = std::min((centre(i) + centre(i + 1)) / 2, 1.0);
         // Black must stay exact.
-        segments[i] =
-            interpolate(f, i == 0 ? lobatto : chebyshev, start, end - start, centre(i), 1.0 / gpu::shared_curve_scale);
+        segments[i] = interpolate(f,
+                                  i              ? chebyshev
+                                  : favour_black ? near_start
+                                                 : lobatto,
+                                  start, end - start, centre(i), 1.0 / gpu::shared_curve_scale);
     }
     return {nullptr, tables.add(segments), 0, sizeof(Cubic), 1};
 }

@@ -24,7 +24,7 @@ int segment_bits_for(const std::function<double(double)> &f, int octaves, double
 gpu::Curve add_coarse_curve(Tables &tables, const std::function<double(double)> &f, int octaves);
 
 // Fits f from 0 to 1 in the form that kernels copy to shared memory. It follows PQ's decoding to within 4e-7 of
-// the value or 1e-8 of reference white.
-gpu::Curve add_shared_curve(Tables &tables, const std::function<double(double)> &f);
+// the value or 1e-8 of reference white. `favour_black` suits light that is encoded with the same curve again.
+gpu::Curve add_shared_curve(Tables &tables, const std::function<double(double)> &f, bool favour_black);
 
 } // namespace pixfuse

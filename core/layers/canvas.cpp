@@ -91,8 +91,7 @@ LaunchShape address_canvas(gpu::LayerParams &params, const gpu::LayerConstants &
 
 size_t layer_param_bytes(const gpu::LayerConstants &k)
 {
-    return k.cursor ? offsetof(gpu::LayerParams, x)
-                    : offsetof(gpu::LayerParams, engine) + offsetof(gpu::Params, field) + sizeof(gpu::Field);
+    return k.cursor ? offsetof(gpu::LayerParams, x) : offsetof(gpu::LayerParams, engine) + stage_param_bytes(k.engine);
 }
 
 int layer_registers(const gpu::LayerConstants &k)

@@ -5,6 +5,7 @@
 
 #include "core/picture/config.hpp"
 #include "core/picture/planes.hpp"
+#include "core/plan/launch_plan.hpp"
 #include "core/plan/tuning.hpp"
 #include "core/runtime/error.hpp"
 
@@ -194,7 +195,7 @@ void pixfuse_overlay::draw(const Canvas &canvas, const pixfuse_layer &layer, CUs
     follow({drawn, canvas.desc, picture_.premultiplied, canvas.premultiplied, layer.white,
             is_aligned({"", drawn, planes}), canvas.is_aligned()},
            stream);
-    std::memcpy(&params.engine, &plan_->params, offsetof(gpu::Params, field) + sizeof(gpu::Field));
+    std::memcpy(&params.engine, &plan_->params, stage_param_bytes(plan_->constants.engine));
     params.x = layer.x;
     params.y = layer.y;
     params.opacity = 1 - layer.transparency;

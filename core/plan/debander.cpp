@@ -10,6 +10,8 @@ namespace {
 
 constexpr int usual_radius = 16;
 
+int channels_of(const Format &format) { return format.model == Model::gray ? 1 : 3 + format.has_alpha(); }
+
 pixfuse_format deep_planes_for(const Format &format)
 {
     const std::string alpha = format.has_alpha() ? "a" : "";
@@ -42,24 +44,23 @@ gpu::DebandConstants deband_constants(const Format &format, bool aligned)
     return {format.depth(), aligned && format.components[1].offset_bits % 16 < 8};
 }
 
-gpu::DebandParams deband_params(const Conversion &conversion, const pixfuse_planes &from, const pixfuse_planes &to)
+gpu::DebandParams deband_params(const Conversion &conversion)
 {
     const pixfuse_config &c = conversion.config;
-    const Format &format = conversion.src, &deep = format_of(deep_planes_for(format));
+    const Format &format = conversion.src;
     const double top = (1 << format.depth()) - 1, shifted = 1 << (16 - format.depth());
     gpu::DebandParams params{};
     params.radius = c.deband_radius ? c.deband_radius : usual_radius;
-    for (int i = 0; i < deep.planes(); i++) {
+    for (int i = 0; i < channels_of(format); i++) {
         const Component &own = format.components[i];
-        const int plane = deep.components[i].plane;
         const bool is_alpha = i == alpha_channel;
         const bool is_limited = !is_alpha && c.src.range == PIXFUSE_RANGE_LIMITED;
         const double neutral = format.is_chroma(i) ? 32768 / shifted : is_limited ? 4096 / shifted : 0;
         const double gain = is_limited || c.dolby_vision ? shifted : 65535 / top;
-        params.channels[i] = {static_cast<const gpu::u8 *>(from.data[own.plane]) + own.offset_bits / 8,
-                              static_cast<gpu::u8 *>(to.data[plane]),
-                              int(from.pitch[own.plane]),
-                              int(to.pitch[plane]),
+        params.channels[i] = {nullptr,
+                              nullptr,
+                              0,
+                              0,
                               own.step_bits / 8,
                               own.offset_bits % 8,
                               ceil_shift(c.src.width, format.shift_x(i)),
@@ -73,22 +74,31 @@ gpu::DebandParams deband_params(const Conversion &conversion, const pixfuse_plan
     return params;
 }
 
-Debander::Debander(Device &device, const pixfuse_config &config) : conversion_(std::make_shared<Conversion>(config))
+Debander::Debander(Device &device, const pixfuse_config &config)
+    : format_(&format_of(config.src.format)), deep_format_(&format_of(deep_planes_for(*format_))),
+      params_(deband_params(Conversion(config)))
 {
     for (const bool aligned : {true, false})
         if (aligned || !config.aligned)
-            kernels_[aligned] = device.kernel("deband", constants_of(deband_constants(conversion_->src, aligned)));
+            kernels_[aligned] = device.kernel("deband", constants_of(deband_constants(*format_, aligned)));
 }
 
 void Debander::queue(const pixfuse_job &job, const pixfuse_planes &to, bool aligned, CUstream stream) const
 {
-    gpu::DebandParams params = deband_params(*conversion_, job.src, to);
+    gpu::DebandParams params = params_;
     params.frame_number = job.frame_number;
-    const Format &format = conversion_->src;
+    for (int i = 0; i < channels_of(*format_); i++) {
+        const Component &own = format_->components[i];
+        const int plane = deep_format_->components[i].plane;
+        gpu::DebandChannel &channel = params.channels[i];
+        channel.from = static_cast<const gpu::u8 *>(job.src.data[own.plane]) + own.offset_bits / 8;
+        channel.from_pitch = int(job.src.pitch[own.plane]);
+        channel.to = static_cast<gpu::u8 *>(to.data[plane]);
+        channel.to_pitch = int(to.pitch[plane]);
+    }
     const gpu::DebandChannel &largest = params.channels[0];
     const LaunchShape shape{{unsigned(divide_up(largest.width, gpu::warp_size * gpu::deband_samples)),
-                             unsigned(divide_up(largest.height, gpu::deband_warps)),
-                             format.model == Model::gray ? 1U : 3U + format.has_alpha()},
+                             unsigned(divide_up(largest.height, gpu::deband_warps)), unsigned(channels_of(*format_))},
                             gpu::deband_warps * gpu::warp_size,
                             0};
     kernels_[aligned]->launch(shape, &params, stream);

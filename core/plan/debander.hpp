@@ -11,17 +11,19 @@ namespace pixfuse {
 pixfuse_config after_debanding(const pixfuse_config &config);
 
 gpu::DebandConstants deband_constants(const Format &format, bool aligned);
-// `to` holds the source of after_debanding(), with rows padded to 8 bytes.
-gpu::DebandParams deband_params(const Conversion &conversion, const pixfuse_planes &from, const pixfuse_planes &to);
+// Without the planes.
+gpu::DebandParams deband_params(const Conversion &conversion);
 
 class Debander {
 public:
     Debander(Device &device, const pixfuse_config &config);
 
+    // `to` holds the source of after_debanding(), with rows padded to 8 bytes.
     void queue(const pixfuse_job &job, const pixfuse_planes &to, bool aligned, CUstream stream) const;
 
 private:
-    std::shared_ptr<const Conversion> conversion_;
+    const Format *format_, *deep_format_;
+    gpu::DebandParams params_;
     std::shared_ptr<const Kernel> kernels_[2]; // for any planes, and for aligned ones
 };
 

@@ -1,6 +1,7 @@
 #include "core/plan/kernel_chooser.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/runtime/kernel.hpp"
 
@@ -17,6 +18,7 @@ std::vector<int> family_constants(gpu::Constants k)
 {
     k.tiling = {};
     k.limbs = 0;
+    std::memset(k.ends_short, 0, sizeof k.ends_short);
     k.summing = {};
     k.lines = 0;
     std::ranges::fill(k.staging, gpu::Staging{});

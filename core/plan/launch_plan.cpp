@@ -1,7 +1,9 @@
 #include "core/plan/launch_plan.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 
 namespace pixfuse {
 namespace {
@@ -16,6 +18,12 @@ void leave_open(Numbers &numbers)
 
 } // namespace
 
+size_t stage_param_bytes(const gpu::Constants &k)
+{
+    return k.colour.light ? offsetof(gpu::Params, tiling)
+                          : offsetof(gpu::Params, field) + std::max(k.fields, 1) * sizeof(gpu::Field);
+}
+
 gpu::Constants LaunchPlan::constants_for(bool aligned) const
 {
     gpu::Constants k = constants;
@@ -24,6 +32,7 @@ gpu::Constants LaunchPlan::constants_for(bool aligned) const
         group.layout.aligned = aligned && window_is_aligned;
     if (any_size) {
         leave_open(k.tiling);
+        std::memset(k.ends_short, 0, sizeof k.ends_short);
         for (gpu::Staging &staging : k.staging)
             leave_open(staging);
     }
@@ -36,13 +45,15 @@ size_t LaunchPlan::param_bytes() const
         return sizeof(gpu::GradedParams);
     if (module == "tile" || constants.staged)
         return sizeof params;
-    return constants.device_weights ? offsetof(gpu::Params, staging)
-                                    : offsetof(gpu::Params, field) + constants.fields * sizeof(gpu::Field);
+    if (constants.device_weights)
+        return offsetof(gpu::Params, staging);
+    return any_size ? offsetof(gpu::Params, sampling) : stage_param_bytes(constants);
 }
 
 void LaunchPlan::serve_any_size()
 {
     any_size = true;
+    shared_words += overrun_words(*this);
     if (module != "tile")
         most_registers = 0; // the other kernels' limits are for loops that are unrolled
 }

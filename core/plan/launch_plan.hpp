@@ -6,6 +6,7 @@
 
 #include "core/colour/matrices.hpp"
 #include "core/plan/stages.hpp"
+#include "core/runtime/chip.hpp"
 #include "core/runtime/tables.hpp"
 #include "cuda/abi/grading.hpp"
 
@@ -29,6 +30,7 @@ struct Launch {
     std::array<unsigned, 3> grid{};
     int shared_words = 0;
     int most_shared_bytes = gpu::plain_shared_bytes; // that the planner may use
+    Chip chip;                                       // that it sizes tiles for
     // For gpu::from_scratch: the launch that comes before this one, with the same constants and params.
     struct {
         unsigned blocks = 0;
@@ -58,26 +60,32 @@ struct LaunchPlan : Launch {
     bool has_two_launches() const { return constants.summing == gpu::from_scratch; }
 };
 
-// ---- planner.cpp. The choices and the output's bytes are the same for every chip; only the module differs ----
+// How much of the params the stages read, if they are not graded.
+size_t stage_param_bytes(const gpu::Constants &k);
 
-// The least that any chip of this compute capability or a later one gives a block.
-int shared_bytes_of(int compute_capability);
+// ---- planner.cpp. The chip decides the tile and the module, but never the kernel or the output's bytes ----
+
 // For the configuration's own window, with weights from the host.
-LaunchPlan plan_fixed(const Pipeline &pipeline, int compute_capability, bool has_scratch = true);
+LaunchPlan plan_fixed(const Pipeline &pipeline, const Chip &chip, bool has_scratch = true);
 // For windows that come with the jobs, fastest first. A job takes the first that adapts to it, and the last always
 // does.
-std::vector<LaunchPlan> plan_moving(const Pipeline &pipeline, int compute_capability);
+std::vector<LaunchPlan> plan_moving(const Pipeline &pipeline, const Chip &chip);
 
 // ---- convert_kernel.cpp, tile_kernel.cpp, matrix_kernel.cpp and matrix_moving.cpp ----
 
 LaunchPlan plan_convert(const Pipeline &pipeline);
-// `shared_bytes` is the most that the chip gives a block. It changes the tile, but never the bytes or the kernel.
-LaunchPlan plan_tile(const Pipeline &pipeline, int shared_bytes, bool has_scratch);
-std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline);
+LaunchPlan plan_tile(const Pipeline &pipeline, const Chip &chip, bool has_scratch);
+std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline, const Chip &chip);
 // These are for the staged kernel too. They give nothing if integers cannot keep the accuracy promise, or if some chips
-// would have too little shared memory.
-std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, int shared_bytes);
-std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline);
+// would have too little shared memory. The first also gives nothing where two launches are faster.
+std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, const Chip &chip);
+std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline, const Chip &chip);
+
+// ---- prefetch.cpp ----
+
+bool suits_prefetching(const LaunchPlan &launch, const Conversion &conversion);
+// For the grid that is set.
+void plan_prefetching(Launch &launch, const Conversion &conversion);
 
 // ---- layout.cpp: reading and writing ----
 
@@ -122,6 +130,9 @@ struct TileAxis {
     int samples() const { return blocks * per_block; }
 };
 TileAxis tile_axis(const Launch &launch, int group, gpu::Direction direction);
+
+// The matrix kernel for any size has no short products, so its last may read this far past its shared memory.
+int overrun_words(const Launch &launch);
 
 // ---- moving.cpp: what both resamplers share when the device makes the weights ----
 

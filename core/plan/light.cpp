@@ -21,6 +21,21 @@ bool is_shallow(const Pipeline &pipeline)
     return pipeline.dst.depth() <= 10 && !pipeline.has(Stage::to_constant_luminance);
 }
 
+// The shared curve is rough just above black, where the encoding curve is steep.
+bool suits_shared_curve(const Pipeline &pipeline, bool coarse)
+{
+    const pixfuse_transfer from = pipeline.config.src.transfer, to = pipeline.config.dst.transfer;
+    if (pipeline.is_layer)
+        return false;
+    if (coarse && is_hdr(from))
+        return to != PIXFUSE_TRANSFER_GAMMA28;
+    // On the way back through the same curve, that comes to less than a tenth of a 10-bit code.
+    constexpr std::array gentle{PIXFUSE_TRANSFER_BT1886, PIXFUSE_TRANSFER_SRGB, PIXFUSE_TRANSFER_GAMMA22,
+                                PIXFUSE_TRANSFER_PQ, PIXFUSE_TRANSFER_HLG};
+    return pipeline.linearises && !pipeline.changes_light && std::ranges::count(gentle, from) &&
+           (is_shallow(pipeline) || pipeline.src.depth() <= 10);
+}
+
 void plan_tone(LaunchPlan &launch, const Pipeline &pipeline)
 {
     const pixfuse_config &c = pipeline.config;
@@ -59,7 +74,7 @@ void plan_decoding(LaunchPlan &launch, pixfuse_transfer from, double gain)
         light.decode = add_curve(tables, decode, octaves, high, 5);
         light.decode_negative = add_curve(tables, mirrored, octaves, high, 5);
     } else if (k.shared_decode) {
-        light.decode = add_shared_curve(tables, decode);
+        light.decode = add_shared_curve(tables, decode, k.linearise);
     } else {
         light.decode = add_curve(tables, decode, signal_octaves, 1, 5);
     }
@@ -111,9 +126,7 @@ void plan_light(LaunchPlan &launch, const Pipeline &pipeline)
     k.to_extended = k.encode && is_extended(to);
     k.to_log = k.encode && (to == PIXFUSE_TRANSFER_LOG100 || to == PIXFUSE_TRANSFER_LOG316);
     k.coarse = k.encode && is_shallow(pipeline) && peak_of(to) == 1 && !k.to_extended;
-    // The shared curve's dark end is too rough for a gamma of 2.8.
-    k.shared_decode =
-        k.coarse && is_hdr(from) && to != PIXFUSE_TRANSFER_GAMMA28 && !pipeline.linearises && !pipeline.is_layer;
+    k.shared_decode = k.decode && suits_shared_curve(pipeline, k.coarse);
 
     if (k.from_constant_luminance || k.to_constant_luminance) {
         light.from_camera = add_curve(tables, camera_decode, signal_octaves, 1, 5);

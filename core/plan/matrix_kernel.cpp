@@ -68,11 +68,21 @@ void add_tables(LaunchPlan &launch, const HostWeights &weights)
     }
 }
 
+// At a large ratio a few blocks share a large source, and premultiplying runs out of registers. Two launches do better.
+bool is_slow(const LaunchPlan &matrix, const Pipeline &pipeline)
+{
+    const gpu::Constants &k = matrix.constants;
+    const double blocks = double(matrix.grid[0]) * matrix.grid[1];
+    return !k.staged && k.tiling.group[0].steps[gpu::horizontal] > tuning::most_limited_steps &&
+           pipeline.config.crop_w * pipeline.config.crop_h / blocks > tuning::long_block_pixels &&
+           (pipeline.premultiplies || blocks * groups_of(k) < tuning::few_blocks);
+}
+
 } // namespace
 
-std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, int shared_bytes)
+std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, const Chip &chip)
 {
-    LaunchPlan launch = start_matrix(pipeline);
+    LaunchPlan launch = start_matrix(pipeline, Chip{});
     const int groups = groups_of(launch.constants);
     const auto taps = [&](int group, gpu::Direction direction) {
         return axis_of(pipeline, group, direction, 0, 0).filter.most_taps();
@@ -90,13 +100,16 @@ std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, int shared_bytes
         if (!is_accurate(pipeline, linear_colour(pipeline), precisions))
             continue;
         launch.constants.limbs = limbs;
-        if (!choose_matrix_tile(launch, pipeline, precisions, weights))
+        if (!choose_matrix_tile(launch, pipeline, precisions, weights) || is_slow(launch, pipeline))
             break;
-        if (launch.constants.staged) {
-            launch.most_shared_bytes = std::min(shared_bytes, tuning::staged_shared_bytes);
-            choose_matrix_tile(launch, pipeline, precisions, weights);
-        }
+        launch.chip = chip; // only now, since the choices above change the bytes
+        if (launch.constants.staged)
+            launch.most_shared_bytes = std::min(chip.block_shared_bytes(), tuning::staged_shared_bytes);
+        choose_matrix_tile(launch, pipeline, precisions, weights);
+        const int registers = improve_matrix_tile(launch, pipeline, precisions, weights);
         finish_matrix(launch, pipeline, precisions);
+        if (registers)
+            launch.most_registers = registers;
         add_tables(launch, weights);
         return launch;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/plan/launch_plan.hpp"
+#include "core/plan/tuning.hpp"
 #include "core/resample/fixed_point.hpp"
 
 namespace pixfuse {
@@ -67,11 +68,20 @@ bool is_accurate(const Pipeline &pipeline, const Affine &colour, const Precision
 int window_anywhere(double step, int taps, int outputs, int alignment);
 
 // The readers and the writer.
-LaunchPlan start_matrix(const Pipeline &pipeline);
-// Sets the tile, the loop counts and the shared memory, for the limbs that are set. False if no tile fits.
+LaunchPlan start_matrix(const Pipeline &pipeline, const Chip &chip);
+// Sets the tile, the loop counts and the shared memory, for the limbs that are set. False if it does not fit.
+bool try_matrix_tile(Launch &launch, const Conversion &conversion, const tuning::Tile &tile,
+                     const Precisions &precisions, const Reach &reach);
+// The same for the first tile that keeps the chip busy. False if none fits.
 bool choose_matrix_tile(Launch &launch, const Conversion &conversion, const Precisions &precisions, const Reach &reach);
 // The colour stages, the start of the sums, and the limit on registers.
 void finish_matrix(LaunchPlan &launch, const Pipeline &pipeline, const Precisions &precisions);
+
+// ---- matrix_estimate.cpp ----
+
+// Where an estimate of the time is to be had, takes the tile that has the least, and gives its limit on registers.
+// Otherwise it leaves the tile as it is, and gives 0.
+int improve_matrix_tile(Launch &launch, const Pipeline &pipeline, const Precisions &precisions, const Reach &reach);
 
 // ---- matrix_tables.cpp ----
 

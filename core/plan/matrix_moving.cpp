@@ -88,17 +88,18 @@ struct WeightClass {
     }
 };
 
-LaunchPlan start_class(const Pipeline &pipeline, int limbs)
+LaunchPlan start_class(const Pipeline &pipeline, const Chip &chip, int limbs)
 {
-    LaunchPlan launch = start_matrix(pipeline);
+    LaunchPlan launch = start_matrix(pipeline, chip);
     use_device_weights(launch, pipeline);
     launch.constants.limbs = limbs;
     return launch;
 }
 
-std::optional<LaunchPlan> plan_mild_class(const Pipeline &pipeline, const FilterBounds &bounds, int limbs)
+std::optional<LaunchPlan> plan_mild_class(const Pipeline &pipeline, const Chip &chip, const FilterBounds &bounds,
+                                          int limbs)
 {
-    LaunchPlan launch = start_class(pipeline, limbs);
+    LaunchPlan launch = start_class(pipeline, chip, limbs);
     const int groups = groups_of(launch.constants);
     const Ratios limit = Ratios::up_to(tuning::mild_ratio, pipeline, groups);
     const WeightClass weights{bounds, groups, limbs, limit.most_taps()};
@@ -118,9 +119,9 @@ std::optional<LaunchPlan> plan_mild_class(const Pipeline &pipeline, const Filter
     return launch;
 }
 
-LaunchPlan plan_wide_class(const Pipeline &pipeline, const FilterBounds &bounds)
+LaunchPlan plan_wide_class(const Pipeline &pipeline, const Chip &chip, const FilterBounds &bounds)
 {
-    LaunchPlan launch = start_class(pipeline, gpu::max_limbs);
+    LaunchPlan launch = start_class(pipeline, chip, gpu::max_limbs);
     const WeightClass weights{bounds, groups_of(launch.constants), gpu::max_limbs, tuning::matrix_taps};
     finish_matrix(launch, pipeline, weights.precisions(pipeline, Ratios::up_to(1, pipeline, weights.groups)));
     launch.serve_any_size();
@@ -141,16 +142,16 @@ LaunchPlan plan_wide_class(const Pipeline &pipeline, const FilterBounds &bounds)
 
 } // namespace
 
-std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline)
+std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline, const Chip &chip)
 {
     const FilterBounds bounds(pipeline.config.interp, pipeline.config.param);
     std::vector<LaunchPlan> classes;
     for (const int limbs : {2, 3})
-        if (std::optional<LaunchPlan> mild = plan_mild_class(pipeline, bounds, limbs)) {
+        if (std::optional<LaunchPlan> mild = plan_mild_class(pipeline, chip, bounds, limbs)) {
             classes.push_back(std::move(*mild));
             break;
         }
-    classes.push_back(plan_wide_class(pipeline, bounds));
+    classes.push_back(plan_wide_class(pipeline, chip, bounds));
     return classes;
 }
 

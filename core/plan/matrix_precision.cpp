@@ -32,8 +32,7 @@ Precision::Precision(const Conversion &conversion, int group, int limbs, const W
         shift++;
     const int bias = int(std::ceil(std::ldexp(sums * horizontal.negative, -shift) / bias_step)) * bias_step;
     const int dropped = 8 * (2 * limbs - 3); // by the second pass
-    const int odd_bits = shift % 8;
-    start = {(bias << odd_bits) + (1 << odd_bits) / 2, -int(int64_t(bias) * vertical.sum >> dropped)};
+    start = {int(256U * bias + 128), -int(int64_t(bias) * vertical.sum >> dropped)};
     unit = std::ldexp(double(horizontal.sum) * vertical.sum, -shift - dropped);
     start[gpu::vertical] -= int(samples.bias * unit);
 

@@ -28,6 +28,16 @@ std::vector<uint8_t> fragments_of(const Run &run, int first_sample, int products
     return bytes;
 }
 
+// The entries come with offsets in bytes from the first fragment.
+template <class Entry>
+gpu::WeightTable add_table(LaunchPlan &launch, std::vector<Entry> &entries, const WeightSets<uint8_t> &fragments)
+{
+    const int first = launch.tables.add(fragments.words());
+    for (Entry &entry : entries)
+        entry.weights = (first + entry.weights) / gpu::weight_unit_bytes;
+    return {launch.tables.add(entries) / int(sizeof(Entry)), 0, 0, 0};
+}
+
 } // namespace
 
 Run::Run(const std::vector<FixedTaps> &outputs, const TileAxis &axis, int tile, int part, int part_size)
@@ -66,7 +76,7 @@ gpu::WeightTable add_horizontal_table(LaunchPlan &launch, int group, const std::
                                             k.limbs, gpu::wide_fragment_bytes, position_of);
             entries.push_back({block, fragments.add(bytes)});
         }
-    return {launch.tables.add(entries), launch.tables.add(fragments.words()), 0, 0};
+    return add_table(launch, entries, fragments);
 }
 
 // Weights are the narrow operand. Its columns 2 t and 2 t + 1 are a pair of outputs of the band's pixel block t.
@@ -91,14 +101,14 @@ gpu::WeightTable add_vertical_table(LaunchPlan &launch, int group, const std::ve
         const int top = first_row_of(first_tap, k.staged);
         for (int band = 0; band < divide_up(axis.blocks, gpu::warp_blocks_vertical); band++) {
             const Run run(outputs, axis, tile, band, gpu::warp_blocks_vertical * axis.per_block);
-            const int quad = std::min((run.window()[0] - top) / gpu::quad_rows,
-                                      tiling.quads - steps * gpu::product_depth / gpu::quad_rows);
+            const int quad =
+                std::min((run.window()[0] - top) / gpu::quad_rows, tiling.quads - gpu::band_quads(k, group));
             const auto bytes = fragments_of(run, top + quad * gpu::quad_rows, steps * pairs, k.limbs,
                                             gpu::narrow_fragment_bytes, position_of);
             entries.push_back({quad, fragments.add(bytes), top, bottom - 1});
         }
     }
-    return {launch.tables.add(entries), launch.tables.add(fragments.words()), 0, 0};
+    return add_table(launch, entries, fragments);
 }
 
 } // namespace pixfuse

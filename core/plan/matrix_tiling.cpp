@@ -45,6 +45,8 @@ void measure_tile(Launch &launch, const Precisions &precisions, const Reach &rea
 
         tiling.steps[horizontal] = divide_up(strip, gpu::product_depth);
         tiling.steps[vertical] = divide_up(band, gpu::product_depth);
+        k.ends_short[g][horizontal] = divide_up(strip, gpu::product_depth / 2) % 2;
+        k.ends_short[g][vertical] = divide_up(band, gpu::product_depth / 2) % 2;
         tiling.row_blocks = divide_up(tile, gpu::strip_rows);
         tiling.quads =
             std::max(tiling.row_blocks * gpu::strip_rows, tiling.steps[vertical] * gpu::product_depth) / gpu::quad_rows;
@@ -99,9 +101,10 @@ int window_anywhere(double step, int taps, int outputs, int alignment)
     return int(std::ceil((outputs - 1) * std::fabs(step))) + taps + alignment;
 }
 
-LaunchPlan start_matrix(const Pipeline &pipeline)
+LaunchPlan start_matrix(const Pipeline &pipeline, const Chip &chip)
 {
     LaunchPlan launch;
+    launch.chip = chip;
     launch.constants.staged = needs_staging(pipeline);
     launch.kernel = launch.module = launch.constants.staged ? "staged" : "matrix";
     plan_resampling_readers(launch, pipeline);
@@ -110,27 +113,31 @@ LaunchPlan start_matrix(const Pipeline &pipeline)
     return launch;
 }
 
+bool try_matrix_tile(Launch &launch, const Conversion &conversion, const tuning::Tile &tile,
+                     const Precisions &precisions, const Reach &reach)
+{
+    const bool rotated = conversion.transposed;
+    if (!set_tile(launch, conversion, rotated ? tile.vertical : tile.horizontal,
+                  rotated ? tile.horizontal : tile.vertical, tile.threads))
+        return false;
+    measure_tile(launch, precisions, reach);
+    const gpu::Constants &k = launch.constants;
+    const int words = std::max(launch.shared_words, k.tiling.exchange_word + exchange_words(k));
+    return (words + overrun_words(launch)) * 4 <= launch.most_shared_bytes;
+}
+
 bool choose_matrix_tile(Launch &launch, const Conversion &conversion, const Precisions &precisions, const Reach &reach)
 {
-    const auto try_tile = [&](const tuning::Tile &tile) {
-        const bool rotated = conversion.transposed;
-        if (!set_tile(launch, conversion, rotated ? tile.vertical : tile.horizontal,
-                      rotated ? tile.horizontal : tile.vertical, tile.threads))
-            return false;
-        measure_tile(launch, precisions, reach);
-        const gpu::Constants &k = launch.constants;
-        return std::max(launch.shared_words, k.tiling.exchange_word + exchange_words(k)) * 4 <=
-               launch.most_shared_bytes;
-    };
+    const double share = double(launch.chip.multiprocessors) / Chip{}.multiprocessors;
     const tuning::Tile *last = nullptr;
     for (const tuning::Tile &tile : tiles_for(launch.constants)) {
-        if (!try_tile(tile))
+        if (!try_matrix_tile(launch, conversion, tile, precisions, reach))
             continue;
-        if (launch.grid[0] * launch.grid[1] >= tile.least_blocks)
+        if (launch.grid[0] * launch.grid[1] >= tile.least_blocks * share)
             return true;
         last = &tile;
     }
-    return last && try_tile(*last);
+    return last && try_matrix_tile(launch, conversion, *last, precisions, reach);
 }
 
 void finish_matrix(LaunchPlan &launch, const Pipeline &pipeline, const Precisions &precisions)

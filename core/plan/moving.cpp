@@ -15,6 +15,7 @@ void set_sampling(Launch &launch, const Conversion &job, int sum)
 {
     set_destination(launch, job);
     launch.window = resampling_window(job);
+    plan_prefetching(launch, job);
     for (int f = 0; f < job.fields(); f++)
         for (int g = 0; g < groups_of(launch.constants); g++)
             for (const gpu::Direction direction : directions)

@@ -73,13 +73,13 @@ std::unique_ptr<pixfuse_plan::Setup> pixfuse_plan::set_up(const pixfuse_config &
     auto setup = std::make_unique<Setup>(config);
     const Pipeline &pipeline = setup->pipeline;
     if (pinned || !config.crop_moves) {
-        LaunchPlan launch = plan_fixed(pipeline, device_.compute_capability(), device_.scratch() != nullptr);
+        LaunchPlan launch = plan_fixed(pipeline, device_.chip(), device_.scratch() != nullptr);
         chooser_.choose(launch, pipeline);
         setup->fixed = std::make_unique<LoadedLaunch>(device_, std::move(launch), config.aligned, tables);
         setup->fixed->load();
     }
     if (config.crop_moves)
-        for (LaunchPlan &launch : plan_moving(pipeline, device_.compute_capability()))
+        for (LaunchPlan &launch : plan_moving(pipeline, device_.chip()))
             setup->moving.emplace_back(device_, std::move(launch), config.aligned, tables);
     if (config.lut)
         setup->lut_serial = config.lut->serial;

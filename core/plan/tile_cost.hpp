@@ -1,62 +1,21 @@
-// Estimates the tile kernel's time. Instructions are as counted in its machine code.
+// What the tile kernel's parts cost. Instructions are as counted in its machine code.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-
-#include "core/plan/launch_plan.hpp"
-#include "core/plan/tuning.hpp"
+#include "core/plan/block_cost.hpp"
 
 namespace pixfuse {
 
-// What a warp spends on one item for each of its lanes.
-struct ItemCost {
-    double instructions = 0;
-    double wavefronts = 0; // passes through shared memory or the L1 cache
-    double waits = 0;      // for global memory
-};
-
-// What a thread block spends.
-struct BlockCost {
-    int threads;
-    double issued = 0, wavefronts = 0; // by all of its warps
-    double serial = 0;                 // instructions of its busiest warp, with its waits counted in
-    double bytes = 0;                  // from the L2 cache
-
-    // A loop in which each thread takes items in turn, and which runs `times` times.
-    void add_loop(int items, const ItemCost &item, double times = 1)
-    {
-        issued += times * divide_up(items, gpu::warp_size) * item.instructions;
-        wavefronts += times * items / gpu::warp_size * item.wavefronts;
-        serial += times * divide_up(items, threads) * (item.instructions + item.waits * tuning::memory_wait);
-    }
-
-    void add(const BlockCost &other, double times = 1)
-    {
-        issued += times * other.issued;
-        wavefronts += times * other.wavefronts;
-        serial += times * other.serial;
-        bytes += times * other.bytes;
-    }
-
-    double microseconds(double blocks, int shared_words) const
-    {
-        const auto fitting = [&](int shared_bytes) {
-            return std::min(shared_bytes / (4 * shared_words + 1024),
-                            tuning::multiprocessor_registers / (tuning::tile_registers * threads));
-        };
-        // A block that fits only by taking the last of the L1 cache counts as half, since loads wait there.
-        const double resident =
-            (fitting(tuning::multiprocessor_shared_bytes) + fitting(tuning::shared_bytes_beside_cache)) / 2.0;
-        const double waves = std::max(blocks / (tuning::multiprocessors * resident), 1.0);
-        const double limits[] = {blocks * issued / tuning::issue_rate, blocks * wavefronts / tuning::wavefront_rate,
-                                 waves * serial / tuning::serial_rate, blocks * bytes / tuning::cache_rate};
-        double squares = 0;
-        for (const double limit : limits)
-            squares += limit * limit;
-        return std::sqrt(squares);
-    }
-};
+inline double microseconds_of(const BlockCost &cost, const Chip &chip, double blocks, int shared_words)
+{
+    const auto fitting = [&](int kept_bytes) {
+        return resident_blocks(chip.multiprocessor_shared_bytes - kept_bytes, shared_words, cost.threads,
+                               tuning::tile_registers);
+    };
+    // A block that fits only by taking the last of the L1 cache counts as half, since loads wait there.
+    const double resident = (fitting(0) + fitting(tuning::least_l1_cache_bytes)) / 2.0;
+    const double each = blocks / chip.multiprocessors;
+    return cost.microseconds(each, std::max(each / resident, 1.0));
+}
 
 inline double bytes_of_pixel(const gpu::Layout &layout)
 {
@@ -72,9 +31,12 @@ inline ItemCost decoding_cost(const gpu::Constants &k, int group)
     const bool reads_alpha_apart = k.colour.premultiply && !layout.channel[3].bits;
     const double instructions = 4 + channels * (k.colour.premultiply ? 4.5 : 2.5) + (k.reader.demosaic ? 14 : 0) +
                                 (k.colour.linearise ? 38 : 0) + (reads_alpha_apart ? 20 : 0);
-    const double wavefronts = 1.2 * channels + bytes_of_pixel(layout) / 2 + (k.colour.linearise ? 16 : 0);
+    const double wavefronts = 1.2 * channels + bytes_of_pixel(layout) / 2 +
+                              (k.colour.shared_decode && k.colour.linearise ? 12
+                               : k.colour.linearise                         ? 16
+                                                                            : 0);
     constexpr int pixels = gpu::block_width * gpu::block_height;
-    return {pixels * instructions, pixels * wavefronts, k.colour.linearise ? 2.0 : 1.0};
+    return {pixels * instructions, pixels * wavefronts, k.colour.linearise && !k.colour.shared_decode ? 2.0 : 1.0};
 }
 
 // Leaving out weights of zero takes a comparison for each.

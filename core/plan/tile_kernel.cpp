@@ -40,7 +40,7 @@ void plan_scratch(LaunchPlan &launch)
 
 } // namespace
 
-LaunchPlan plan_tile(const Pipeline &pipeline, int shared_bytes, bool has_scratch)
+LaunchPlan plan_tile(const Pipeline &pipeline, const Chip &chip, bool has_scratch)
 {
     LaunchPlan launch = start_tile(pipeline);
     std::vector<TileWeights> weights;
@@ -60,7 +60,8 @@ LaunchPlan plan_tile(const Pipeline &pipeline, int shared_bytes, bool has_scratc
     } else if (std::isinf(whole)) {
         choose_by_regions(launch, pipeline, reaches, false);
     } else {
-        launch.most_shared_bytes = shared_bytes;
+        launch.chip = chip;
+        launch.most_shared_bytes = chip.block_shared_bytes();
         choose_whole_window(launch, pipeline, reaches);
     }
     for (const TileWeights &axis : weights)
@@ -71,9 +72,10 @@ LaunchPlan plan_tile(const Pipeline &pipeline, int shared_bytes, bool has_scratc
 }
 
 // One class holds a tile's whole window, and the other takes any ratio at all.
-std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline)
+std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline, const Chip &chip)
 {
     LaunchPlan launch = start_tile(pipeline);
+    launch.chip = chip;
     use_device_weights(launch, pipeline);
     launch.constants.lines = tuning::usual_lines;
     launch.serve_any_size();

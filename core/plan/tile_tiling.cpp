@@ -78,7 +78,7 @@ Passes plan_passes(const Launch &launch, const Piece &piece, const std::array<Ti
         cost.add_loop(width / gpu::block_width * (height % rows) / gpu::block_height, decoding);
         cost.add_loop(spacing * piece.outputs[horizontal] / band_size, horizontal_cost(k, bands[horizontal], spacing),
                       divide_up(height, rows));
-        if (const double time = cost.microseconds(piece.blocks, end_word); time < best.microseconds)
+        if (const double time = microseconds_of(cost, launch.chip, piece.blocks, end_word); time < best.microseconds)
             best = {staging, cost, end_word, time};
     }
     return best;
@@ -97,11 +97,17 @@ int tile_words_of(const Launch &launch, int group)
     return slots_of(launch.constants.group[group]) * (outputs[across] | gpu::row_padding) * outputs[1 - across];
 }
 
-// They come first in shared memory, and this gives their end.
+// A curve that the source stages use comes first in shared memory.
+int curve_words(const gpu::Constants &k)
+{
+    return k.colour.shared_decode && k.colour.linearise ? gpu::shared_curve_words : 0;
+}
+
+// They come next, and this gives their end.
 int place_records(Launch &launch)
 {
     gpu::Constants &k = launch.constants;
-    int word = 0;
+    int word = curve_words(k);
     for (int g = 0; k.device_weights && g < groups_of(k); g++)
         for (const gpu::Direction direction : directions) {
             k.tiling.group[g].records_word[direction] = word;
@@ -162,7 +168,7 @@ double lay_out(Launch &launch, const TileReaches &reaches, const Windows &window
     k.tiling.exchange_word = word;
     launch.shared_words = std::max(launch.shared_words, word + exchange_words(k));
     return 4 * launch.shared_words <= launch.most_shared_bytes
-               ? cost.microseconds(blocks_of(launch), launch.shared_words)
+               ? microseconds_of(cost, launch.chip, blocks_of(launch), launch.shared_words)
                : INFINITY;
 }
 
@@ -253,7 +259,7 @@ Scatter choose_regions(const Launch &smallest, int group, const std::array<TileR
 {
     const gpu::Constants &k = smallest.constants;
     const int channels = slots_of(k.group[group]);
-    const int reserved = 2 * tile_words_of(smallest, group) + (group ? tile_words_of(smallest, 0) : 0);
+    const int reserved = curve_words(k) + 2 * tile_words_of(smallest, group) + (group ? tile_words_of(smallest, 0) : 0);
     Scatter best;
     for (const int width : tuning::region_widths)
         for (const int height : tuning::region_heights) {
@@ -268,12 +274,12 @@ Scatter choose_regions(const Launch &smallest, int group, const std::array<TileR
             if (bytes > tuning::most_scratch_bytes / 2 ||
                 4 * channels * height * outputs[horizontal] > smallest.most_shared_bytes)
                 continue;
-            const Passes passes = plan_passes(smallest, {group, size, outputs, blocks, 0, 0}, reach);
+            const Passes passes = plan_passes(smallest, {group, size, outputs, blocks, curve_words(k), 0}, reach);
             const double partials = reached(vertical) * reached(horizontal);
             BlockCost gathering{gpu::warp_size};
             gathering.add_loop(1, gathering_cost(partials));
             const double time = passes.microseconds + gathering.serial / tuning::serial_rate / groups_of(k) +
-                                2 * bytes / tuning::cache_rate;
+                                2 * bytes / tuning::cache_rate / smallest.chip.multiprocessors;
             if (time < best.microseconds &&
                 !std::isinf(
                     plan_passes(smallest, {group, size, outputs_of_tile(smallest, group), 1, reserved, 0}, reach)
@@ -373,7 +379,7 @@ double choose_two_launches(Launch &launch, const Conversion &conversion, const T
                    launch.shared_words += tile_words_of(launch, g);
                }
                k.tiling.exchange_word = launch.shared_words;
-               return cost.microseconds(blocks_of(launch), launch.shared_words);
+               return microseconds_of(cost, launch.chip, blocks_of(launch), launch.shared_words);
            });
 }
 

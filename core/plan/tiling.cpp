@@ -38,7 +38,7 @@ int exchange_words(const gpu::Constants &k)
 void plan_finishing_memory(Launch &launch)
 {
     gpu::Constants &k = launch.constants;
-    if (k.colour.shared_decode)
+    if (k.colour.shared_decode && !k.colour.linearise)
         k.tiling.exchange_word = gpu::shared_curve_words;
     launch.shared_words = std::max(launch.shared_words, k.tiling.exchange_word + exchange_words(k));
 }
@@ -54,6 +54,13 @@ TileAxis tile_axis(const Launch &launch, int group, gpu::Direction direction)
     const int per_block = gpu::block_height >> k.group[group].half_y;
     const int written = k.tiling.blocks_y - k.writer.halo_above - k.writer.halo_below;
     return {int(launch.grid[1]), k.tiling.blocks_y, per_block, written * per_block, k.writer.halo_above * per_block};
+}
+
+int overrun_words(const Launch &launch)
+{
+    if (!launch.constants.limbs || launch.constants.staged)
+        return 0;
+    return gpu::step_quads / 2 * std::max(tile_axis(launch, 0, gpu::horizontal).samples(), gpu::bank_count);
 }
 
 } // namespace pixfuse

@@ -5,7 +5,8 @@ namespace pixfuse::tuning {
 
 // In pixel blocks of 8x2, along the source's directions.
 // A resampler takes the first tile that fits in shared memory and makes `least_blocks`, or else the last that fits.
-// Tall tiles filter fewer rows twice, but a picture needs about 4000 warps to fill the chip.
+// That count is for 132 multiprocessors, and is scaled to the chip's. Tall tiles filter fewer rows twice, but a
+// multiprocessor needs about 30 warps to keep busy.
 struct Tile {
     int horizontal, vertical, threads;
     unsigned least_blocks = 0;
@@ -26,11 +27,17 @@ constexpr int found_box_blocks = 1056; // that share the tiles of a box which on
 
 constexpr int scene_blocks = 270; // that share the rows which peak detection reads
 
-// A block needs a warp for each 16 columns, and a thread for each pixel block.
+// A block needs a warp for each 16 columns.
 constexpr Tile matrix[] = {
     {8, 16, 128, 2000}, {8, 32, 256, 450}, {8, 16, 128, 900}, {8, 16, 256, 330}, {8, 8, 128, 900}, {8, 8, 256, 130},
     {4, 8, 128, 400},   {4, 8, 256, 66},   {8, 4, 256, 66},   {4, 4, 256, 66},   {4, 2, 256},
 };
+// Most fixed crops then take the one of these with the least estimated time. With more pixel blocks than threads, the
+// vertical pass takes several rounds, which suits enlargements.
+constexpr Tile estimated_matrix[] = {{8, 64, 128}, {8, 32, 128}, {8, 16, 128}, {8, 32, 256},
+                                     {8, 16, 256}, {8, 8, 128},  {8, 8, 256},  {8, 4, 256}};
+constexpr int estimated_matrix_registers[] = {64, 80, 96, 128};
+constexpr int steady_deep_matrix_registers = 96; // for samples of two limbs, on a grid of many waves
 constexpr Tile matrix_transposed[] = {{16, 8, 128, 330}, {16, 4, 128, 66}, {16, 2, 128}};
 // A fifth warp helps to decode, since a chunk is a little wider than its strips.
 constexpr Tile staged[] = {{8, 16, 128, 2000}, {8, 16, 160, 330}, {8, 8, 160, 130}, {4, 8, 128, 66},
@@ -64,17 +71,14 @@ constexpr double most_scratch_bytes = 32 << 20;
 constexpr int tile_registers = 96;
 constexpr int premultiplying_tile_registers = 128; // a pixel block's four channels are decoded together
 
-// The chip that those estimates are for. They decide the order of sums, so they must be the same on every chip.
-constexpr int multiprocessors = 132;
-constexpr int multiprocessor_shared_bytes = 228 * 1024;
-constexpr int shared_bytes_beside_cache = 196 * 1024;
+// For the estimates. Rates are for one multiprocessor, and are the same for every chip.
+constexpr int least_l1_cache_bytes = 32 * 1024;
 constexpr int multiprocessor_registers = 64 * 1024;
-constexpr double issue_rate = 700e3; // warp instructions a microsecond, by the whole chip
-constexpr double serial_rate = 700;  // and by one warp
-constexpr double memory_wait = 350;  // as long as this many of those
-constexpr double wavefront_rate =
-    200e3;                         // passes through shared memory or the L1 cache a microsecond, by the whole chip
-constexpr double cache_rate = 3e6; // bytes a microsecond
+constexpr double issue_rate = 700e3 / 132;     // warp instructions a microsecond
+constexpr double serial_rate = 700;            // and by one warp
+constexpr double memory_wait = 350;            // as long as this many of those
+constexpr double wavefront_rate = 200e3 / 132; // passes through shared memory or the L1 cache a microsecond
+constexpr double cache_rate = 3e6 / 132;       // bytes a microsecond
 constexpr double second_launch_microseconds = 3;
 
 // Limits on registers, each the last at which one more block fits on a multiprocessor.
@@ -90,6 +94,12 @@ constexpr int matrix_registers_with_curves = 96;
 // Left alone, the driver holds all of a wide kernel's weights in registers. Spilling some is up to twice as fast.
 constexpr int matrix_registers = 128;
 constexpr int most_limited_steps = 8; // past this, too much would spill
+
+// The source of all blocks that are running must fit with room to spare, or prefetched lines would be read twice.
+constexpr int least_prefetching_cache_bytes = 16 << 20;
+constexpr double resident_cache_share = 0.3;
+constexpr int convert_blocks_ahead = 4; // for each multiprocessor
+constexpr int resampler_blocks_ahead = 2;
 
 // Longer float sums would lose too much to rounding, so the tile kernel adds them up by regions.
 constexpr int plain_sum_taps = 128;

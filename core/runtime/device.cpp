@@ -11,11 +11,13 @@
 namespace pixfuse {
 namespace {
 
-// A CUresult that nv-codec-headers leaves out.
+// A CUresult and some attributes, which not every release of nv-codec-headers has.
 constexpr int out_of_memory = 2;
+constexpr int multiprocessor_count = 16;
+constexpr int l2_cache_size = 38;
+constexpr int max_shared_memory_per_multiprocessor = 81;
 
 constexpr int oldest_compute_capability = 61;
-constexpr size_t cached_kernels = 64;
 
 } // namespace
 
@@ -33,14 +35,8 @@ Device::Device(CUcontext context) : context_(context)
             holds_primary_ = true;
         }
         const Current current(*this);
-        int major = 0;
-        int minor = 0;
         CALL(*this, cuCtxGetDevice, &device_);
-        CALL(*this, cuDeviceComputeCapability, &major, &minor, device_);
-        compute_capability_ = major * 10 + minor;
-        if (compute_capability_ < oldest_compute_capability)
-            fail(PIXFUSE_ERROR_UNSUPPORTED, "this GPU has compute capability %d.%d; pixfuse needs 6.1 or later", major,
-                 minor);
+        describe_chip();
         CALL(*this, cuDriverGetVersion, &driver_version_);
         pool_ = std::make_unique<MemoryPool>(*this);
         scratch_ = ScratchPool::of(*this);
@@ -51,13 +47,33 @@ Device::Device(CUcontext context) : context_(context)
     is_capturing_ = std::bit_cast<decltype(is_capturing_)>(FFNV_SYM_FUNC(cu_->lib, "cuStreamIsCapturing"));
     exchange_capture_mode_ =
         std::bit_cast<decltype(exchange_capture_mode_)>(FFNV_SYM_FUNC(cu_->lib, "cuThreadExchangeStreamCaptureMode"));
-    if (const char *lower = std::getenv("PIXFUSE_COMPUTE_CAPABILITY"))
-        compute_capability_ = int(std::min<long>(compute_capability_, std::strtol(lower, nullptr, 10)));
-    if (compute_capability_ >= overlap::first_compute_capability && driver_version_ >= overlap::first_driver_version)
+    if (chip_.compute_capability >= overlap::first_compute_capability &&
+        driver_version_ >= overlap::first_driver_version)
         launch_overlapping_ = std::bit_cast<overlap::Launch *>(FFNV_SYM_FUNC(cu_->lib, "cuLaunchKernelEx"));
 }
 
 Device::~Device() { release(); }
+
+void Device::describe_chip()
+{
+    int major = 0;
+    int minor = 0;
+    CALL(*this, cuDeviceComputeCapability, &major, &minor, device_);
+    chip_.compute_capability = major * 10 + minor;
+    if (chip_.compute_capability < oldest_compute_capability)
+        fail(PIXFUSE_ERROR_UNSUPPORTED, "this GPU has compute capability %d.%d; pixfuse needs 6.1 or later", major,
+             minor);
+    if (const char *lower = std::getenv("PIXFUSE_COMPUTE_CAPABILITY"))
+        chip_.compute_capability = int(std::min<long>(chip_.compute_capability, std::strtol(lower, nullptr, 10)));
+
+    char name[256];
+    CALL(*this, cuDeviceGetName, name, sizeof name, device_);
+    chip_.has_tensor_cores = has_tensor_cores(chip_.compute_capability, name);
+    for (const auto &[value, attribute] : {std::pair{&chip_.multiprocessors, multiprocessor_count},
+                                           {&chip_.multiprocessor_shared_bytes, max_shared_memory_per_multiprocessor},
+                                           {&chip_.cache_bytes, l2_cache_size}})
+        CALL(*this, cuDeviceGetAttribute, value, CUdevice_attribute(attribute), device_);
+}
 
 void Device::release()
 {
@@ -85,18 +101,13 @@ void Device::check(CUresult result, const char *call) const
 std::shared_ptr<const Kernel> Device::find_kernel(const Module &module, const std::vector<int> &constants,
                                                   bool waits_last)
 {
-    const auto found = std::ranges::find_if(kernels_, [&](const auto &kernel) {
-        return &kernel->source_ == &module && kernel->constants_ == constants && kernel->waits_last_ == waits_last;
+    return kernels_.find([&](const Kernel &kernel) {
+        return &kernel.source_ == &module && kernel.constants_ == constants && kernel.waits_last_ == waits_last;
     });
-    if (found == kernels_.end())
-        return nullptr;
-    kernels_.splice(kernels_.begin(), kernels_, found);
-    return kernels_.front();
 }
 
 bool Device::has_kernel(std::string_view name, const std::vector<int> &constants)
 {
-    const std::lock_guard lock(mutex_);
     return find_kernel(find_module(name), constants, false) != nullptr;
 }
 
@@ -104,19 +115,13 @@ std::shared_ptr<const Kernel> Device::kernel(std::string_view name, const std::v
                                              const KernelLimits &limits)
 {
     const Module &module = find_module(name);
-    const ptx::Program *program = nullptr;
-    {
-        const std::lock_guard lock(mutex_);
-        if (std::shared_ptr<const Kernel> found = find_kernel(module, constants, limits.waits_last))
-            return found;
-        program = &programs_.try_emplace(&module, module.ptx).first->second;
-    }
-    // Compiling takes a while, so other threads go on meanwhile.
-    auto loaded = std::make_shared<const Kernel>(*this, module, *program, constants, limits);
-    const std::lock_guard lock(mutex_);
-    kernels_.push_front(loaded);
-    if (kernels_.size() > cached_kernels)
-        kernels_.pop_back();
+    if (std::shared_ptr<const Kernel> found = find_kernel(module, constants, limits.waits_last))
+        return found;
+    std::unique_lock lock(mutex_);
+    const ptx::Program &program = programs_.try_emplace(&module, module.ptx).first->second;
+    lock.unlock(); // compiling takes a while
+    auto loaded = std::make_shared<const Kernel>(*this, module, program, constants, limits);
+    kernels_.add(loaded);
     return loaded;
 }
 

@@ -1,7 +1,6 @@
 // The driver, bound to one CUDA context, with the kernels that are loaded in it.
 #pragma once
 
-#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,7 +10,9 @@
 
 #include <ffnvcodec/dynlink_cuda.h>
 
+#include "core/runtime/chip.hpp"
 #include "core/runtime/overlap.hpp"
+#include "core/runtime/recent.hpp"
 #include "ptx/module.hpp"
 
 struct CudaFunctions;
@@ -22,7 +23,8 @@ class Kernel;
 class MemoryPool;
 class ScratchPool;
 
-// Each must follow from the chip and the kernel's constants, and 0 leaves it to the driver.
+// Each must suit every launch of a kernel with those constants, since the first that is loaded serves them all.
+// 0 leaves it to the driver.
 struct KernelLimits {
     int registers = 0;
     std::size_t param_bytes = 0;
@@ -38,8 +40,8 @@ public:
     Device &operator=(const Device &) = delete;
     ~Device();
 
-    // As major * 10 + minor. PIXFUSE_COMPUTE_CAPABILITY in the environment can lower it, to test older chips' kernels.
-    int compute_capability() const { return compute_capability_; }
+    // PIXFUSE_COMPUTE_CAPABILITY in the environment can lower its capability, to test older chips' kernels.
+    const Chip &chip() const { return chip_; }
 
     bool overlaps_launches() const { return launch_overlapping_ != nullptr; }
 
@@ -61,6 +63,7 @@ private:
     class Current;
 
     void check(CUresult result, const char *call) const;
+    void describe_chip();
     void release();
     std::shared_ptr<const Kernel> find_kernel(const Module &module, const std::vector<int> &constants, bool waits_last);
 
@@ -68,7 +71,7 @@ private:
     CUcontext context_;
     CUdevice device_ = 0;
     bool holds_primary_ = false;
-    int compute_capability_ = 0;
+    Chip chip_;
     int driver_version_ = 0;
     overlap::Launch *launch_overlapping_ = nullptr;                           // where the chip and the driver have it
     CUresult(CUDAAPI *is_capturing_)(CUstream stream, int *status) = nullptr; // nv-codec-headers has neither
@@ -77,8 +80,8 @@ private:
     std::unique_ptr<ScratchPool> scratch_;
     std::mutex mutex_;
     std::map<const Module *, ptx::Program> programs_;
-    std::list<std::shared_ptr<const Kernel>> kernels_; // most recently used first
-    std::set<std::shared_ptr<const void>> captured_;   // what CUDA graphs use
+    Recent<const Kernel> kernels_;
+    std::set<std::shared_ptr<const void>> captured_; // what CUDA graphs use
 };
 
 } // namespace pixfuse

@@ -35,6 +35,11 @@ public:
 private:
     friend class Device;
 
+    // It takes the place of what was loaded before.
+    void load(std::string ptx, int registers);
+    int attribute(int which) const;
+    bool raise_if_spilling(int &limit) const;
+
     const Device &device_;
     const Module &source_;
     std::vector<int> constants_;

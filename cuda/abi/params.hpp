@@ -126,8 +126,10 @@ struct Constants {
     int resamples;  // and so has used shared memory before the colour stage
     int transposed; // output rows run down the source
     int fields;
-    int limbs;            // matrix kernel: bytes in a weight, and in a sample between the passes
-    int staged;           // it is the staged kernel, which has those too
+    int limbs;                      // matrix kernel: bytes in a weight, and in a sample between the passes
+    int staged;                     // it is the staged kernel, which has those too
+    int ends_short[group_count][2]; // both: the last product along a Direction takes half as many samples
+    int prefetches;
     int device_weights;   // each block works out its own weights
     Interpolation interp; // for those
     Summing summing;      // tile kernel
@@ -139,6 +141,12 @@ struct Constants {
 constexpr bool filters_into_blocks(const Constants &k)
 {
     return k.summing == whole_window && !k.transposed && k.group[1].slot[1] < 0;
+}
+
+// The quads of shared memory that a band's products read.
+constexpr int band_quads(const Constants &k, int group)
+{
+    return (2 * k.tiling.group[group].steps[vertical] - k.ends_short[group][vertical]) * step_quads / 2;
 }
 
 // ---- Params ----
@@ -199,22 +207,32 @@ struct Field {
     int rect_left, rect_right, rect_top, rect_bottom, chroma_rect_bottom;
 };
 
+// Thread blocks start in the order of their numbers, and each prefetches a share of the crop's rows. Places are
+// fractions of the source's width and height.
+struct Prefetch {
+    float left, right, top, bottom;
+    float start, step; // share n starts at start + n * step
+    int blocks_across;
+    int ahead; // the first blocks take two shares each, so that the others prefetch for those this many behind them
+};
+
 struct Params {
     const u8 *tables;
     Transform first; // before resampling, for premultiplying or linearising
     Transform main;
-    Transform last;
-    Light light;
     float black_level, site_gain[4], site_limit; // Bayer, as site_unit() counts
     float alpha_weights[3];                      // of the column left of a chroma block, and its own two
     float float_gain[3], float_offset[3];
     float output_code; // as a fraction of the largest
     float border[4];
     Substitutes substitutes[2]; // for colour and for alpha
-    Tiling tiling;
+    Prefetch prefetch;
     // A launch takes longer the more params it has. So kernels that need no more are cut short after the first field,
-    // the second, or the sampling.
+    // the second, the light, the tiling or the sampling.
     Field field[2];
+    Light light;
+    Transform last;
+    Tiling tiling;
     Sampling sampling[2][group_count][2]; // by field, group and Direction
     // The staged and tile kernels alone have these.
     Staging staging[group_count];

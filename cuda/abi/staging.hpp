@@ -20,7 +20,7 @@ struct Staging {
 
 // ---- The staged kernel ----
 
-// Eight samples of a channel take 16 bytes: their low limbs, and then their high ones.
+// Eight samples of a channel take 16 bytes: the low limbs of four, their high ones, and the same for the next four.
 constexpr int staged_block_words = 4;
 
 // In pixel blocks. Eight lanes load at once, four from each of two rows, which this puts in different banks.

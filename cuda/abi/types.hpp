@@ -14,7 +14,8 @@ struct Box {
 };
 
 constexpr int warp_size = 32;
-constexpr int bank_count = 32;                // of shared memory
+constexpr int bank_count = 32; // of shared memory
+constexpr int cache_line_bytes = 128;
 constexpr int max_threads = 256;              // in a block
 constexpr int plain_shared_bytes = 48 * 1024; // what a block gets on every chip without asking
 

@@ -1,6 +1,7 @@
 // Where a resampler gets its weights: from tables that the host has made, or from a description of the filter.
 #pragma once
 
+#include "cuda/abi/tiling.hpp"
 #include "cuda/abi/types.hpp"
 
 namespace pixfuse::gpu {
@@ -9,8 +10,8 @@ namespace pixfuse::gpu {
 
 // One direction of one group. Offsets count bytes in Params::tables.
 struct WeightTable {
-    int entries;   // tile kernel: Intervals. Matrix kernel: a StripEntry or BandEntry for each warp
-    int weights;   // tile kernel: bands. Matrix kernel: fragments
+    int entries;   // tile kernel: Intervals. Matrix kernel: a StripEntry or BandEntry for each warp, counted in those
+    int weights;   // tile kernel: bands
     int intervals; // tile kernel: for each tile
     int outputs;   // likewise: along this direction
 };
@@ -20,6 +21,9 @@ constexpr int product_depth = 32; // source samples in one product
 constexpr int strip_width = 16;   // outputs in a horizontal product: the rows of its first operand
 constexpr int strip_rows = 16;    // source rows that a warp filters at once, as two products of 8
 constexpr int quad_rows = 4;      // rows whose bytes share a word of shared memory
+constexpr int step_quads = product_depth / quad_rows;
+constexpr int step_blocks = product_depth / block_width; // pixel blocks in one product
+constexpr int step_halves = 2 * step_blocks;
 // In the vertical pass a warp makes 8 by 4 pixel blocks, one for each lane. A band is such a row of warps.
 constexpr int warp_blocks_horizontal = 8;
 constexpr int warp_blocks_vertical = 4;
@@ -30,10 +34,11 @@ constexpr int wide_lane_bytes = 16;  // as the first operand, in the horizontal 
 constexpr int narrow_lane_bytes = 8; // as the second, in the vertical pass
 constexpr int wide_fragment_bytes = warp_size * wide_lane_bytes;
 constexpr int narrow_fragment_bytes = warp_size * narrow_lane_bytes;
+constexpr int weight_unit_bytes = 8;
 
 struct StripEntry {
     int first_block; // the first pixel block of a source row that the strip reads
-    int weights;     // bytes from WeightTable::weights to its fragments
+    int weights;     // where its fragments are in Params::tables, in those units
 };
 
 struct BandEntry {

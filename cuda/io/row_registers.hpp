@@ -44,6 +44,11 @@ DEVICE void each_vector(int bytes, Body body)
                 body(Width<2>{}, i);
     } else {
         body(Width<1>{}, 0);
+        if constexpr (MaxWords >= 3)
+            if (bytes == 12) {
+                body(Width<1>{}, 1);
+                body(Width<1>{}, 2);
+            }
     }
 }
 

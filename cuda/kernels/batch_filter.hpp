@@ -169,7 +169,7 @@ struct BatchFilter {
     // of its own.
     DEVICE void prefetch_source(int lane) const
     {
-        constexpr int line_bytes = 128, lines = 4, most_rows = 256;
+        constexpr int lines = 4, most_rows = 256;
         const int top = taps(vertical, 0).first,
                   bottom = min(taps(vertical, outputs(vertical) - 1).last, top + most_rows);
         const int left = first_block(), right = end_block();
@@ -178,9 +178,9 @@ struct BatchFilter {
             UNROLL
             for (int n = 0; n < 4 * lines; n++) {
                 const int plane = n / lines, bytes = batch.engine.group[G].layout.block_row_bytes[plane];
-                const int x = left * bytes + n % lines * line_bytes,
+                const int x = left * bytes + n % lines * cache_line_bytes,
                           last = min(right * bytes, field.src.row_bytes[plane]) - 1;
-                if (bytes && x < last + line_bytes)
+                if (bytes && x < last + cache_line_bytes)
                     prefetch(row_of(field.src, plane, y) + min(x, last));
             }
         }
@@ -202,7 +202,7 @@ struct BatchFilter {
              y += block_height) {
             const PixelBlock pixels =
                 batch.reads_codes ? read_codes<G>(k, field.src, block_x, y)
-                                  : read_for_resampling<G>(k, p.engine, field, block_x, int(u32(y) / block_height));
+                                  : read_for_resampling<G>(k, p.engine, field, block_x, int(u32(y) / block_height), 0);
             UNROLL
             for (int out = 0; out < 2; out++) {
                 if (out >= rows_at_once())

@@ -1,5 +1,6 @@
 // The kernel for pictures that keep their size: each thread reads a pixel block and finishes it.
 #include "cuda/stages/finish.hpp"
+#include "cuda/stages/prefetch.hpp"
 #include "cuda/stages/source.hpp"
 
 namespace pixfuse::gpu {
@@ -42,6 +43,8 @@ DEVICE ThreadPos thread_pos_of(const Constants &k, const Field &field, int threa
 DEVICE void convert(const Constants &k, const Params &p)
 {
     const Field &field = own_field(k, p);
+    prefetch_source(k, p);
+    wait_for_source();
     PerThread<PixelBlock> blocks;
     PerThread<ThreadPos> positions;
     each_thread([&](int thread) {

@@ -4,6 +4,7 @@
 // put together again. Samples come straight from the picture. docs/design.md follows a frame through it.
 #include "cuda/kernels/matrix_horizontal.hpp"
 #include "cuda/kernels/matrix_vertical.hpp"
+#include "cuda/stages/prefetch.hpp"
 
 namespace pixfuse::gpu {
 namespace {
@@ -43,7 +44,7 @@ DEVICE Words<2> sample_limbs(const Constants &k, const Layout &layout, const Row
     UNROLL
     for (int i = 0; i < 4; i++)
         products[i] = dot_bytes<false, false>(low, alpha & 255U << 8 * i, 0);
-    return low_limbs(products);
+    return limbs_at<0>(products);
 }
 
 template <int G>
@@ -53,18 +54,21 @@ struct PictureSamples {
     const Constants &k;
     const Picture &picture;
 
-    template <class Put>
-    DEVICE void read(int block, int y, Put put) const
+    template <int Halves, class Put>
+    DEVICE void read(int index, int y, Put put) const
     {
-        const Layout &layout = k.group[G].layout;
-        const int last_block = int(u32((G ? picture.chroma_width : picture.width) - 1) / block_width);
-        const RowRegisters regs = load_row<16>(layout, picture, min(block, last_block), y);
+        Layout layout = k.group[G].layout;
+        UNROLL
+        for (int plane = 0; plane < 4; plane++) // NOLINT(modernize-loop-convert): nvcc would put it on the stack
+            layout.block_row_bytes[plane] >>= 2 - Halves;
+        const int last = int(u32((G ? picture.chroma_width : picture.width) - 1) / (Halves * block_width / 2));
+        const RowRegisters regs = load_row<8 * Halves>(layout, picture, min(index, last), y);
         UNROLL
         for (int c = G; c < channels; c++) {
             if (k.group[G].slot[c] < 0)
                 continue;
             const Words<2> first = sample_limbs(k, layout, regs, c, 0);
-            const Words<2> second = sample_limbs(k, layout, regs, c, 4);
+            const Words<2> second = Halves == 2 ? sample_limbs(k, layout, regs, c, 4) : first;
             put(c, {first[0], second[0]}, {first[1], second[1]});
         }
     }
@@ -83,15 +87,17 @@ DEVICE void filter_strip(const Constants &k, const DirectPass<G> &pass, const ty
 {
     const int count = pass.row_blocks(work);
     const int stride = int(u32(k.tiling.threads / warp_size) / u32(extent_of(k, G).strips()));
-    for (int base = 0; base < count; base += stride)
-        if ((count & (stride - 1)) == 0 || base + work.first_row_block < count)
-            pass.filter(work, base + work.first_row_block);
+    // Where warps have equal shares, the driver knows the count and can start all of their loads together.
+    const int turns = int(u32(count & (stride - 1) ? count + stride - 1 - work.first_row_block : count) / u32(stride));
+    for (int turn = 0; turn < turns; turn++)
+        pass.filter(work, turn * stride + work.first_row_block);
 }
 
 DEVICE void matrix(const Constants &constants, const Params &p)
 {
     const Constants k = with_tiling(constants, p);
     const Field &field = own_field(k, p);
+    prefetch_source(k, p);
     if (k.device_weights)
         write_records(k, p);
 
@@ -101,6 +107,7 @@ DEVICE void matrix(const Constants &constants, const Params &p)
         // Both groups' entries are asked for first, so that only one wait for them shows.
         const auto luma_work = luma.work_of(warp);
         const auto chroma_work = has_chroma_group(k) ? chroma.work_of(warp) : DirectPass<1>::Work{};
+        wait_for_source();
         filter_strip<0>(k, luma, luma_work);
         if (has_chroma_group(k))
             filter_strip<1>(k, chroma, chroma_work);

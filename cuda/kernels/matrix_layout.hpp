@@ -37,6 +37,15 @@ DEVICE Extent extent_of(const Constants &k, int group)
                         : Extent{width, height, tiling.blocks_x, tiling.blocks_y};
 }
 
+template <class Body>
+DEVICE void each_limb(const Constants &k, Body body)
+{
+    UNROLL
+    for (int limb = 0; limb < max_limbs; limb++)
+        if (limb < k.limbs)
+            body(limb);
+}
+
 // Shared memory has a plane for each limb of each channel. A word of a plane holds a byte from each of four rows of one
 // column, which is what a tensor product takes. The word's address is lane_word() + plane_word(), and the second is the
 // same for every lane.

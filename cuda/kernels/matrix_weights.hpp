@@ -104,7 +104,7 @@ struct MatrixWeights {
             return {int(u32(Records{k, G, horizontal}.first_tap(from, from + strip_width - 1)) / block_width), 0};
         }
         const int index = (k.transposed ? block_index_y() : block_index_x()) * extent_of(k, G).strips() + strip;
-        const Words<2> entry = load<2>(address(p.tables + table(horizontal).entries, index, sizeof(StripEntry)));
+        const Words<2> entry = load<2>(address(p.tables, table(horizontal).entries + index, sizeof(StripEntry)));
         return {int(entry[0]), int(entry[1])};
     }
 
@@ -118,51 +118,62 @@ struct MatrixWeights {
             const int first_row = records.first_tap(0, last) & -quad_rows;
             const int outputs = warp_blocks_vertical * extent.block_rows;
             const int own_row = records.first_tap(band * outputs, min((band + 1) * outputs - 1, last));
-            const int last_quad = tiling.quads - tiling.steps[vertical] * (product_depth / quad_rows);
+            const int last_quad = tiling.quads - band_quads(k, G);
             return {min(int(u32(own_row - first_row) / quad_rows), last_quad), 0, first_row,
                     max(records.last_tap(0), records.last_tap(last))};
         }
         const int index = (k.transposed ? block_index_x() : block_index_y()) * extent.bands() + band;
-        const Words<4> entry = load<4>(address(p.tables + table(vertical).entries, index, sizeof(BandEntry)));
+        const Words<4> entry = load<4>(address(p.tables, table(vertical).entries + index, sizeof(BandEntry)));
         return {int(entry[0]), int(entry[1]), int(entry[2]), int(entry[3])};
     }
 
-    // The first operand of a strip's product. Lane 4 g + t has outputs 2 g and 2 g + 1, and pixel block t of the step.
-    DEVICE Words<4> wide_fragment(int strip, const StripEntry &entry, int step, int limb, int lane) const
+    // One limb of the weights of a strip's outputs 2 `pair` and 2 `pair` + 1, for `Halves` halves of a pixel block from
+    // `half` on. They alternate, as in the first operand of a product.
+    template <int Halves>
+    DEVICE Words<4> strip_weights(int strip, const StripEntry &entry, int step, int pair, int half, int limb) const
     {
-        if (!k.device_weights)
-            return load<4>(address(p.tables + table(horizontal).weights + u32(entry.weights) +
-                                       step * k.limbs * wide_fragment_bytes,
-                                   lane, wide_lane_bytes) +
-                           limb * wide_fragment_bytes);
+        if (!k.device_weights) {
+            const u8 *at = address(p.tables, entry.weights + pair * step_halves + half, weight_unit_bytes) +
+                           (step * k.limbs + limb) * wide_fragment_bytes;
+            const Words<2 *Halves> words = load<2 * Halves>(at);
+            return {words[0], words[1], words[2 * Halves - 2], words[2 * Halves - 1]};
+        }
         const Records records{k, G, horizontal};
-        const int index = entry.first_block + step * (product_depth / block_width) + lane % 4;
-        const int output = strip * strip_width + lane / 4 * 2;
-        const Words<2> even = load_shared<2>(records.weights_word(output, index), limb * limb_words);
-        const Words<2> odd = load_shared<2>(records.weights_word(output + 1, index), limb * limb_words);
-        return {even[0], odd[0], even[1], odd[1]};
+        const int index = entry.first_block + step * step_blocks + (half >> 1);
+        const auto weights = [&](int output) {
+            return load_shared<Halves>(records.weights_word(strip * strip_width + output, index) + (half & 1),
+                                       limb * limb_words);
+        };
+        const Words<Halves> even = weights(2 * pair), odd = weights(2 * pair + 1);
+        return {even[0], odd[0], even[Halves - 1], odd[Halves - 1]};
     }
 
     // The second operand of a band's product, for outputs 2 `pair` and 2 `pair` + 1 of each of its pixel blocks.
-    // Lane 4 g + t has output g % 2 of that pair in pixel block g / 2, and quads t and 4 + t of the step.
-    DEVICE Words<2> narrow_fragment(int band, const BandEntry &entry, int step, int pair, int limb, int lane) const
+    // Lane 4 g + t has output g % 2 of that pair in pixel block g / 2, and quads t and 4 + t of the step. This gives
+    // `Count` of those two, from number `from` on.
+    template <int Count>
+    DEVICE Words<2> band_weights(int band, const BandEntry &entry, int step, int pair, int limb, int lane,
+                                 int from = 0) const
     {
         const Extent extent = extent_of(k, G);
         if (!k.device_weights) {
             const int pairs = (extent.block_rows + 1) / 2;
-            return load<2>(address(p.tables + table(vertical).weights + u32(entry.weights), lane, narrow_lane_bytes) +
-                           ((step * pairs + pair) * k.limbs + limb) * narrow_fragment_bytes);
+            const Words<Count> words =
+                load<Count>(address(p.tables, entry.weights + lane, weight_unit_bytes) + 4 * from +
+                            ((step * pairs + pair) * k.limbs + limb) * narrow_fragment_bytes);
+            return {words[0], words[Count - 1]};
         }
         const Records records{k, G, vertical};
         const int block = min(band * warp_blocks_vertical + lane / 8, extent.vertical_blocks - 1);
         const int output = block * extent.block_rows + min(2 * pair + lane / 4 % 2, extent.block_rows - 1);
-        const auto weights = [&](int further) {
+        const auto weights = [&](int number) {
             const u32 quad =
-                u32(entry.first_row) / quad_rows + entry.first_quad + step * (product_depth / quad_rows) + further;
+                u32(entry.first_row) / quad_rows + entry.first_quad + step * step_quads + 4 * number + lane % 4;
             const int word = records.weights_word(output, int(quad / limb_words)) + int(quad % limb_words);
             return load_shared<1>(word, limb * limb_words)[0];
         };
-        return {weights(lane % 4), weights(4 + lane % 4)};
+        const u32 first = weights(from);
+        return {first, Count == 2 ? weights(1) : first};
     }
 };
 

@@ -5,6 +5,7 @@
 // The horizontal pass reads them from there. docs/design.md has the figure.
 #include "cuda/kernels/matrix_horizontal.hpp"
 #include "cuda/kernels/matrix_vertical.hpp"
+#include "cuda/stages/prefetch.hpp"
 #include "cuda/stages/staging.hpp"
 
 namespace pixfuse::gpu {
@@ -36,23 +37,23 @@ struct StagedSamples {
             UNROLL
             for (int i = 0; i < block_width; i++)
                 values[i] = as_bits(fma(pixels.value[c][r][i], quantiser.gain, quantiser.offset));
-            const Words<2> first = low_limbs(values), second = low_limbs(values + 4);
-            store_shared<4>(word_of(int(u32(column) / block_width), row), {first[0], second[0], first[1], second[1]},
+            const Words<2> first = limbs_at<0>(values), second = limbs_at<0>(values + 4);
+            store_shared<4>(word_of(int(u32(column) / block_width), row), {first[0], first[1], second[0], second[1]},
                             plane_of(c) + r * row_words());
         }
     }
 
     // A last step may run on past the end of a row, where its weights are zero.
-    template <class Put>
-    DEVICE void read(int block, int y, Put put) const
+    template <int Halves, class Put>
+    DEVICE void read(int index, int y, Put put) const
     {
-        const int word = word_of(block - first_block, y - first_row);
+        const int word = word_of(-first_block, y - first_row) + index * 2 * Halves;
         UNROLL
         for (int c = G; c < channels; c++) {
             if (k.group[G].slot[c] < 0)
                 continue;
-            const Words<4> limbs = load_shared<4>(word, plane_of(c));
-            put(c, {limbs[0], limbs[1]}, {limbs[2], limbs[3]});
+            const Words<2 *Halves> limbs = load_shared<2 * Halves>(word, plane_of(c));
+            put(c, {limbs[0], limbs[2 * Halves - 2]}, {limbs[1], limbs[2 * Halves - 1]});
         }
     }
 
@@ -122,8 +123,10 @@ DEVICE Constants without_floats(Constants k)
 DEVICE void staged(const Constants &constants, const Params &p)
 {
     const Constants k = without_floats(with_staging(constants, p));
+    prefetch_source(k, p);
     if (k.device_weights)
         write_records(k, p);
+    wait_for_source();
     filter_chunks<0>(k, p);
     if (has_chroma_group(k))
         filter_chunks<1>(k, p);

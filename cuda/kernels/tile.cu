@@ -4,6 +4,7 @@
 // horizontally. Then it filters the results vertically into its tile of output. docs/design.md has the figure.
 #include "cuda/kernels/tile_regions.hpp"
 #include "cuda/stages/finish.hpp"
+#include "cuda/stages/prefetch.hpp"
 
 namespace pixfuse::gpu {
 namespace {
@@ -133,6 +134,8 @@ DEVICE void tile(const Constants &constants, const Params &p)
 {
     const Constants k = with_staging(constants, p);
     const Constants held = with_own_outputs(k);
+    if (k.summing == to_scratch)
+        prefetch_source(k, p);
     if (k.summing == from_scratch) {
         const auto put_in = [&](int group) {
             return [&held, group](float sum, int slot, int column, int row) {
@@ -140,6 +143,7 @@ DEVICE void tile(const Constants &constants, const Params &p)
                 store_shared<1>(tile_word(held, group, slot, x, y), {as_bits(sum)});
             };
         };
+        wait_for_source();
         gather<0>(k, p, put_in(0));
         if (has_chroma_group(k))
             gather<1>(k, p, put_in(1));
@@ -147,6 +151,11 @@ DEVICE void tile(const Constants &constants, const Params &p)
     } else {
         if (k.device_weights)
             write_float_records(k, p);
+        if (k.colour.shared_decode && k.colour.linearise) {
+            each_thread([&](int thread) { share_curve(k, p.light.decode, thread); });
+            barrier();
+        }
+        wait_for_source();
         resample<0>(held, p);
         if (has_chroma_group(k))
             resample<1>(held, p);

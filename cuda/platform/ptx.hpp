@@ -157,6 +157,10 @@ DEVICE void store(u8 *at, const Words<N> &w)
 // Starts to bring a line into the L2 cache.
 DEVICE void prefetch(const u8 *at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
+// Where launches overlap, a kernel waits for the one before it here, or at its start if it has no such call. Until then
+// it may prefetch, and read the plan's tables. The instruction is only a mark for with_overlap() to find.
+DEVICE void wait_for_source() { asm volatile("bar.warp.sync -1;" ::: "memory"); }
+
 // These four keep their order, so a kernel may use them to change a picture in place.
 DEVICE u32 load_u8(const u8 *at)
 {
@@ -387,21 +391,26 @@ DEVICE u32 from_lane(const PerLane<Words<N>> &value, int i, int lane)
     return result;
 }
 
-// c += a * b on a tensor core, for 16x32 and 32x8 bytes. cuda/platform/product.hpp has the layout. It needs sm_75.
-template <bool SignedA, bool SignedB>
+// c += a * b on a tensor core. cuda/platform/product.hpp has the sizes and the layout. It needs sm_75.
+template <bool SignedA, bool SignedB, bool Short>
 DEVICE void tensor_product(PerLane<Words<4>> &c, const PerLane<Words<4>> &a, const PerLane<Words<2>> &b)
 {
 #if __CUDA_ARCH__ < 800
 #define PRODUCT(types)                                                                                                 \
-    UNROLL for (int i = 0; i < 4; i++) asm volatile("mma.sync.aligned.m8n8k16.row.col.s32." types                      \
-                                                    ".s32 {%0,%1},{%2},{%3},{%0,%1};" : "+r"(c.own[i % 2 * 2]),        \
-                                                    "+r"(c.own[i % 2 * 2 + 1]) : "r"(a.own[i]), "r"(b.own[i / 2]))
+    UNROLL for (int i = 0; i < (Short ? 2 : 4); i++) asm volatile(                                                     \
+        "mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0,%1},{%2},{%3},{%0,%1};" : "+r"(c.own[i % 2 * 2]),      \
+        "+r"(c.own[i % 2 * 2 + 1]) : "r"(a.own[i]), "r"(b.own[i / 2]))
 #else
 #define PRODUCT(types)                                                                                                 \
-    asm volatile("mma.sync.aligned.m16n8k32.row.col.s32." types ".s32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},"            \
-                 "{%0,%1,%2,%3};"                                                                                      \
-                 : "+r"(c.own[0]), "+r"(c.own[1]), "+r"(c.own[2]), "+r"(c.own[3])                                      \
-                 : "r"(a.own[0]), "r"(a.own[1]), "r"(a.own[2]), "r"(a.own[3]), "r"(b.own[0]), "r"(b.own[1]))
+    if constexpr (Short)                                                                                               \
+        asm volatile("mma.sync.aligned.m16n8k16.row.col.s32." types ".s32 {%0,%1,%2,%3},{%4,%5},{%6},{%0,%1,%2,%3};"   \
+                     : "+r"(c.own[0]), "+r"(c.own[1]), "+r"(c.own[2]), "+r"(c.own[3])                                  \
+                     : "r"(a.own[0]), "r"(a.own[1]), "r"(b.own[0]));                                                   \
+    else                                                                                                               \
+        asm volatile("mma.sync.aligned.m16n8k32.row.col.s32." types ".s32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},"        \
+                     "{%0,%1,%2,%3};"                                                                                  \
+                     : "+r"(c.own[0]), "+r"(c.own[1]), "+r"(c.own[2]), "+r"(c.own[3])                                  \
+                     : "r"(a.own[0]), "r"(a.own[1]), "r"(a.own[2]), "r"(a.own[3]), "r"(b.own[0]), "r"(b.own[1]))
 #endif
     if constexpr (SignedA) {
         PRODUCT("s8.u8");

@@ -86,8 +86,8 @@ DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &pi
         for (int r = 0; r < block_height + 2 * mosaic_halo; r++) {
             UNROLL
             for (int i = 0; i < block_width + 2 * mosaic_halo; i++) {
-                const int site = r % 2 * 2 + i % 2;
-                mosaic.site[r][i] = clamp((mosaic.site[r][i] - p.black_level) * p.site_gain[site], 0.0F, p.site_limit);
+                const float gain = p.site_gain[r % 2 * 2 + i % 2];
+                mosaic.site[r][i] = min(saturate(fma(mosaic.site[r][i], gain, -p.black_level * gain)), p.site_limit);
             }
         }
     }

@@ -121,8 +121,14 @@ DEVICE void finish(PerThread<PixelBlock> &blocks, const PerThread<ThreadPos> &po
                 body(blocks[thread], positions[thread], thread);
         });
     };
+    const bool downsamples = writer.downsample_x || writer.downsample_y || k.colour.mixing == differences ||
+                             k.colour.last_mixing == differences;
+    const auto bound_chroma = [&](PixelBlock &pixels, const ThreadPos &pos) {
+        bound_channel(pixels, k, p, field, 1, pos);
+        bound_channel(pixels, k, p, field, 2, pos);
+    };
 
-    if (k.colour.shared_decode) {
+    if (k.colour.shared_decode && !k.colour.linearise) {
         if (k.resamples)
             barrier();
         each_thread([&](int thread) { share_curve(k, p.light.decode, thread); });
@@ -132,6 +138,8 @@ DEVICE void finish(PerThread<PixelBlock> &blocks, const PerThread<ThreadPos> &po
         convert_colour(pixels, k, p, thread);
         bound_channel(pixels, k, p, field, 0, pos);
         bound_channel(pixels, k, p, field, 3, pos);
+        if (!downsamples)
+            bound_chroma(pixels, pos);
         if (halo_left(k))
             store_shared<4>(exchange_slot(k, 0, pos), column_of(pixels, block_width - 1));
     });
@@ -159,8 +167,8 @@ DEVICE void finish(PerThread<PixelBlock> &blocks, const PerThread<ThreadPos> &po
             differences_to_chroma(pixels, p.main);
         if (k.colour.last_mixing == differences)
             differences_to_chroma(pixels, p.last);
-        bound_channel(pixels, k, p, field, 1, pos);
-        bound_channel(pixels, k, p, field, 2, pos);
+        if (downsamples)
+            bound_chroma(pixels, pos);
         write_block(pixels, k, p, field, pos);
     });
 }

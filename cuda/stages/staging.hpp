@@ -100,12 +100,13 @@ DEVICE void read_chroma_alpha(PixelBlock &pixels, const Constants &k, const Para
 }
 
 template <int G>
-DEVICE PixelBlock read_for_resampling(const Constants &k, const Params &p, const Field &field, int block_x, int block_y)
+DEVICE PixelBlock read_for_resampling(const Constants &k, const Params &p, const Field &field, int block_x, int block_y,
+                                      int thread)
 {
     PixelBlock pixels = read_block<G>(k, p, field, block_x, block_y);
     if (G == 0 && k.colour.linearise) {
         mix(pixels, k.colour.first_mixing, p.first, 7);
-        decode_light(pixels, k.colour, p, /*thread=*/0); // no curve is shared yet
+        decode_light(pixels, k.colour, p, thread);
     }
     if (k.colour.premultiply) {
         if (G == 1 && !k.group[G].layout.channel[3].bits)
@@ -135,8 +136,8 @@ DEVICE void stage_rows(const Constants &k, const Params &p, const Window &window
             const int column = cell.column * block_width, row = cell.row * block_height;
             const int x = window.across.from + column, y = window.down.from + first_row + row;
             if (x < window.across.to && y < window.down.to)
-                put(read_for_resampling<G>(k, p, own_field(k, p), int(u32(x) / block_width),
-                                           int(u32(y) / block_height)),
+                put(read_for_resampling<G>(k, p, own_field(k, p), int(u32(x) / block_width), int(u32(y) / block_height),
+                                           thread),
                     column, row);
         }
     });

@@ -40,7 +40,12 @@ Outcome compare(const Listing &whole, const std::string &specialised, std::span<
 
 TEST(kernels, do_the_same_when_specialised)
 {
-    const std::vector<Sample> all = samples();
+    // The older chips have modules of their own.
+    std::vector<Sample> all = samples({});
+    for (const Chip &chip : {chips[0], chips[1]})
+        for (Sample &sample : samples(chip))
+            if (sample.module.find('_') != std::string::npos && sample.name.ends_with("540p-plain"))
+                all.push_back(std::move(sample));
     for (const Module &module : modules) {
         const Listing whole(module.ptx);
         const ptx::Program program(module.ptx);
@@ -64,7 +69,7 @@ TEST(kernels, do_the_same_when_specialised)
 
 TEST(kernels, a_planted_fault_is_found)
 {
-    const Sample sample = samples().front();
+    const Sample sample = samples({}).front();
     const std::string_view ptx = find_module(sample.module).ptx;
     const Listing whole(ptx);
     const std::string right = specialise(ptx::Program(ptx), sample.constants);

@@ -114,7 +114,8 @@ private:
         }
         // The outputs are what stands before the first comma, or within the first braces.
         const Text operands = text.substr(statement.opcode.end() - text.begin());
-        const bool has_outputs = !operands.starts_with(" [") && statement.opcode != "bar.sync";
+        const bool has_outputs =
+            !operands.starts_with(" [") && statement.opcode != "bar.sync" && statement.opcode != "bar.warp.sync";
         const Text outputs =
             operands.substr(0, has_outputs ? operands.find(operands.starts_with(" {") ? '}' : ',') : 0);
         for (; word != words.end(); ++word)

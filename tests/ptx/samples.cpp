@@ -62,7 +62,7 @@ gpu::Picture picture_of(const pixfuse_desc &desc, const gpu::Layout &layout, int
 }
 
 Sample scaling_sample(const std::string &variant, const pixfuse_config &config, const LaunchPlan &launch,
-                      int capability, bool aligned)
+                      bool aligned = true)
 {
     const std::string name = std::string(pixfuse_format_name(config.src.format)) + "-" +
                              pixfuse_format_name(config.dst.format) + "-" + std::to_string(config.dst.height) + "p-" +
@@ -77,7 +77,6 @@ Sample scaling_sample(const std::string &variant, const pixfuse_config &config, 
     return {launch.module,
             name,
             constants_of(launch.constants_for(aligned)),
-            capability,
             aligned ? launch.most_registers : 0,
             launch.param_bytes(),
             memory_of(params, launch.tables.bytes())};
@@ -94,7 +93,7 @@ Sample layer_sample(const std::string &name, const gpu::LayerConstants &k, const
     params.copies = params.cursor.ring_count = params.cursor.inverts = 1;
     params.engine = engine;
     params.engine.field[0].src = params.from;
-    return {"layer", name, constants_of(k), 90, layer_registers(k), layer_param_bytes(k), memory_of(params)};
+    return {"layer", name, constants_of(k), layer_registers(k), layer_param_bytes(k), memory_of(params)};
 }
 
 Sample cursor_sample(const char *format, bool aligned)
@@ -128,15 +127,15 @@ Sample deinterlacing_sample(const char *format, pixfuse_deint deint, bool aligne
     return {"deinterlace",
             std::string(format) + "-" + std::to_string(deint),
             constants_of(deinterlace_constants(config, aligned)),
-            90,
             deinterlace_registers(deinterlace_constants(config, aligned)),
             sizeof params,
             memory_of(params)};
 }
 
-Sample batch_sample(const char *variant, const pixfuse_config &config, const pixfuse_batch &batch, bool aligned = true)
+Sample batch_sample(const Chip &chip, const char *variant, const pixfuse_config &config, const pixfuse_batch &batch,
+                    bool aligned = true)
 {
-    const BatchPlan plan({config, batch}, 90);
+    const BatchPlan plan({config, batch}, chip);
     gpu::BatchParams params = plan.params;
     params.sources = {nullptr, picture_of(config.src, plan.constants.engine.group[0].layout, !aligned), {}, 1};
     params.outputs = {nullptr, picture_of(config.dst, plan.constants.engine.writer.layout, !aligned), {}, 1};
@@ -145,13 +144,12 @@ Sample batch_sample(const char *variant, const pixfuse_config &config, const pix
             std::string(pixfuse_format_name(config.src.format)) + "-" + pixfuse_format_name(config.dst.format) + "-" +
                 variant,
             constants_of(plan.constants_for(aligned, true)),
-            90,
             plan.most_registers(aligned),
             plan.param_bytes(),
             memory_of(params, plan.tables.bytes())};
 }
 
-void add_batch_samples(std::vector<Sample> &all)
+void add_batch_samples(std::vector<Sample> &all, const Chip &chip)
 {
     const auto tensor = [](const char *from, const char *to) {
         pixfuse_config config = conversion(from, to, 224, 224);
@@ -160,26 +158,25 @@ void add_batch_samples(std::vector<Sample> &all)
         return config;
     };
     pixfuse_batch batch{};
-    all.push_back(batch_sample("plain", tensor("nv12", "gbrpf32"), batch));
-    all.push_back(batch_sample("plain", tensor("rgb24", "gbrpf32"), batch));
-    all.push_back(batch_sample("unaligned", conversion("rgb24", "rgbbf16", 224, 224), batch, false));
-    all.push_back(batch_sample("tonemap", tone_mapped(tensor("p010", "gbrpf16")), batch));
+    all.push_back(batch_sample(chip, "plain", tensor("nv12", "gbrpf32"), batch));
+    all.push_back(batch_sample(chip, "plain", tensor("rgb24", "gbrpf32"), batch));
+    all.push_back(batch_sample(chip, "unaligned", conversion("rgb24", "rgbbf16", 224, 224), batch, false));
+    all.push_back(batch_sample(chip, "tonemap", tone_mapped(tensor("p010", "gbrpf16")), batch));
     batch.convention = PIXFUSE_CONVENTION_PILLOW;
-    all.push_back(batch_sample("pillow", tensor("rgb24", "gbrpf32"), batch));
+    all.push_back(batch_sample(chip, "pillow", tensor("rgb24", "gbrpf32"), batch));
     const float matrix[6]{};
     batch = {};
     batch.matrices = matrix;
-    all.push_back(batch_sample("warp", tensor("nv12", "gbrpf32"), batch));
+    all.push_back(batch_sample(chip, "warp", tensor("nv12", "gbrpf32"), batch));
 }
 
 } // namespace
 
-std::vector<Sample> samples()
+std::vector<Sample> samples(const Chip &chip)
 {
     std::vector<Sample> all;
-    const auto sample = [&](const char *variant, const pixfuse_config &config, int capability = 90,
-                            bool aligned = true) {
-        all.push_back(scaling_sample(variant, config, plan_fixed(Pipeline(config), capability), capability, aligned));
+    const auto sample = [&](const char *variant, const pixfuse_config &config, bool aligned = true) {
+        all.push_back(scaling_sample(variant, config, plan_fixed(Pipeline(config), chip), aligned));
     };
     const char *const pairs[][2] = {{"nv12", "bgra"},       {"bgra", "nv12"},      {"p010", "yuv420p"},
                                     {"uyvy422", "rgb24"},   {"rgb24", "gbrpf32"},  {"bayer_rggb8", "nv12"},
@@ -188,18 +185,15 @@ std::vector<Sample> samples()
         sample("plain", conversion(from, to, 1920, 1080));
         sample("plain", conversion(from, to, 1280, 720));
     }
-    sample("unaligned", conversion("nv12", "rgb24", 1920, 1080), 90, false);
-    sample("unaligned", conversion("nv12", "nv12", 1281, 721), 90, false);
+    sample("unaligned", conversion("nv12", "rgb24", 1920, 1080), false);
+    sample("unaligned", conversion("nv12", "nv12", 1281, 721), false);
     sample("independent", conversion("nv12", "nv12", 640, 360));
     all.back().waits_last = true;
     sample("plain", conversion("nv12", "nv12", 3840, 2160));
     sample("plain", conversion("nv12", "nv12", 64, 36));
-    for (const int capability : {61, 75, 80})
-        sample("plain", conversion("nv12", "nv12", 960, 540), capability);
-
+    sample("plain", conversion("nv12", "nv12", 960, 540));
     sample("plain", conversion("x2rgb10", "p010", 960, 540));
-    for (const int capability : {61, 75, 90})
-        sample("plain", conversion("yuva420p", "yuva420p", 960, 540), capability);
+    sample("plain", conversion("yuva420p", "yuva420p", 960, 540));
 
     sample("tonemap", tone_mapped(conversion("p010", "nv12", 1920, 1080)));
     sample("tonemap", tone_mapped(conversion("p010", "nv12", 960, 540)));
@@ -217,11 +211,11 @@ std::vector<Sample> samples()
     graded.lut = &lut;
     sample("lut", graded);
     const gpu::SceneParams scene = scene_params(Conversion(graded), {});
-    all.push_back({"scene", "p010", constants_of(scene_constants(format_of(graded.src.format))), 90, 0, sizeof scene,
+    all.push_back({"scene", "p010", constants_of(scene_constants(format_of(graded.src.format))), 0, sizeof scene,
                    memory_of(scene)});
 
-    const gpu::DebandParams deband = deband_params(Conversion(graded), {}, {});
-    all.push_back({"deband", "p010", constants_of(deband_constants(format_of(graded.src.format), true)), 90, 0,
+    const gpu::DebandParams deband = deband_params(Conversion(graded));
+    all.push_back({"deband", "p010", constants_of(deband_constants(format_of(graded.src.format), true)), 0,
                    sizeof deband, memory_of(deband)});
 
     pixfuse_config config = conversion("bgra", "bgra", 1280, 720);
@@ -229,12 +223,12 @@ std::vector<Sample> samples()
     sample("linear-light", config);
 
     config = conversion("gbrpf32", "nv12", 32, 18);
-    LaunchPlan first = plan_fixed(Pipeline(config), 90);
-    all.push_back(scaling_sample("gather", config, first, 90, true));
+    LaunchPlan first = plan_fixed(Pipeline(config), chip);
+    all.push_back(scaling_sample("gather", config, first));
     first.constants.summing = gpu::to_scratch;
-    all.push_back(scaling_sample("scatter", config, first, 90, true));
+    all.push_back(scaling_sample("scatter", config, first));
     config.dst.width = 160, config.dst.height = 90;
-    all.push_back(scaling_sample("no-scratch", config, plan_fixed(Pipeline(config), 90, false), 90, true));
+    all.push_back(scaling_sample("no-scratch", config, plan_fixed(Pipeline(config), chip, false)));
 
     config = conversion("nv12", "nv12", 1080, 1920);
     config.rotate = 90;
@@ -246,21 +240,21 @@ std::vector<Sample> samples()
     sample("fields", config);
 
     config = conversion("rgb24", "rgb24", 224, 224);
-    LaunchPlan any_size = plan_fixed(Pipeline(config), 90);
+    LaunchPlan any_size = plan_fixed(Pipeline(config), chip);
     any_size.serve_any_size();
-    all.push_back(scaling_sample("any-size", config, any_size, 90, true));
+    all.push_back(scaling_sample("any-size", config, any_size));
 
     for (pixfuse_config moving :
          {conversion("nv12", "nv12", 1280, 720), tone_mapped(conversion("p010", "nv12", 960, 540))}) {
         moving.crop_moves = 1;
         const Pipeline pipeline(moving);
         int number = 0;
-        for (LaunchPlan &launch : plan_moving(pipeline, 90))
+        for (LaunchPlan &launch : plan_moving(pipeline, chip))
             if (launch.adapt(launch, pipeline))
-                all.push_back(scaling_sample("moving" + std::to_string(number++), moving, launch, 90, true));
+                all.push_back(scaling_sample("moving" + std::to_string(number++), moving, launch));
     }
 
-    add_batch_samples(all);
+    add_batch_samples(all, chip);
     all.push_back(cursor_sample("nv12", true));
     all.push_back(cursor_sample("x2rgb10", false));
     all.push_back(overlay_sample("yuva420p", "yuv420p"));

@@ -173,7 +173,7 @@ TEST(device_weights, give_the_same_bytes_everywhere)
                 add_to_hash(hash, dst);
             }
         }
-    CHECK_EQ(std::to_string(hash), std::string("1864631101500721088"));
+    CHECK_EQ(std::to_string(hash), std::string("8821600082157812797"));
 }
 
 TEST(sanitizer, moving_crop)

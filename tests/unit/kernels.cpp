@@ -162,6 +162,72 @@ TEST(kernels, a_folder_of_mixed_sizes_loads_few)
 TEST(kernels, pascal_gets_the_same_bytes) { check_every_resampler_on("61", "dp4a"); }
 TEST(kernels, turing_gets_the_same_bytes) { check_every_resampler_on("75", "sm75"); }
 
+TEST(kernels, turing_without_tensor_cores_takes_dp4a)
+{
+    needs_emulator();
+    const EmulatorSetting turing("CAPABILITY", "75", "90");
+    const auto kernel_on = [](const std::string &model) {
+        const EmulatorSetting card("MODEL", " " + model, "");
+        return kernel_of(pixfuse::Plan(pixfuse::Context(), make({"nv12", "nv12"}, 288, 96, 144, 48)).describe());
+    };
+    for (const char *model : {"GeForce GTX 1650 Ti", "GeForce GTX 1660 SUPER", "GeForce MX450", "T400 4GB", "T550",
+                              "T600", "Quadro T1000", "Quadro T2000 with Max-Q Design"})
+        check_equal(kernel_on(model), std::string("matrix (dp4a)"), model);
+    for (const char *model :
+         {"GeForce RTX 2060", "Tesla T4", "Tesla T10", "Tesla T40", "T4G", "Quadro RTX 4000", "TITAN RTX"})
+        check_equal(kernel_on(model), std::string("matrix (sm75)"), model);
+}
+
+TEST(kernels, one_that_spills_is_loaded_again_with_more_registers)
+{
+    needs_emulator();
+    const auto loads = [](const char *capability, const char *registers) {
+        const EmulatorSetting chip("CAPABILITY", capability, "90"), needed("REGISTERS", registers, "32");
+        Config config = make({"nv12", "nv12"}, 288, 96, 144, 48);
+        config.aligned = 1;
+        const pixfuse::Context own;
+        const long long before = emulator_count("cuModuleLoadData");
+        const pixfuse::Plan plan(own, config);
+        const Picture src(config.src);
+        Picture dst(config.dst);
+        plan.run(src.device, dst.device);
+        judge(config, src, dst);
+        return emulator_count("cuModuleLoadData") - before;
+    };
+    CHECK_EQ(loads("86", "40"), 1);
+    CHECK_EQ(loads("86", "200"), 2);
+    CHECK_EQ(loads("86", "300"), 2); // no limit is high enough
+    CHECK_EQ(loads("90", "200"), 1);
+}
+
+// With few multiprocessors, a small picture gets the tall tiles that a large one gets on a large chip.
+TEST(kernels, the_multiprocessor_count_changes_tiles_and_not_bytes)
+{
+    needs_emulator();
+    Configs configs;
+    for (const Pair pair : routes)
+        for (const int width : {90, 333, 700})
+            configs.push_back(with_interp(make(pair, 300, 270, width, width * 9 / 10), interps[rng().between(0, 5)]));
+    configs.push_back(make({"gbrpf32", "nv12"}, 300, 270, 333, 300));
+    int other_tiles = 0;
+    for (Config config : affordable(configs, 6)) {
+        config.aligned = 1;
+        const Picture src(config.src);
+        const auto convert_on = [&](const char *multiprocessors, Picture &dst) {
+            const EmulatorSetting count("PROCESSORS", multiprocessors, "132");
+            const pixfuse::Context own;
+            const long long before = emulator_count("blocks");
+            pixfuse::Plan(own, config).run(src.device, dst.device);
+            dst.download();
+            return emulator_count("blocks") - before;
+        };
+        Picture wanted(config.dst), got(config.dst);
+        other_tiles += convert_on(rng().pick({"1", "3", "14"}), got) < convert_on("132", wanted);
+        check_same(got, wanted, show(config));
+    }
+    CHECK(other_tiles > 0);
+}
+
 TEST(sanitizer, convert)
 {
     sanitize(make({"nv12", "bgra"}, 131, 37));
@@ -171,6 +237,17 @@ TEST(sanitizer, matrix)
 {
     sanitize(make({"nv12", "nv12"}, 272, 75, 131, 37));
     sanitize(make({"p010", "nv12"}, 64, 37, 131, 75));
+}
+TEST(sanitizer, tall_tiles)
+{
+    needs_gpu();
+    verify(make({"nv12", "nv12"}, 1280, 720, 3833, 2157), Placement::aligned, Placement::aligned);
+}
+TEST(sanitizer, linear_light)
+{
+    Config config = make({"nv12", "nv12"}, 272, 75, 131, 37);
+    config.linear_light = 1;
+    sanitize(config);
 }
 TEST(sanitizer, staged)
 {

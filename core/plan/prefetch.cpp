@@ -1,0 +1,60 @@
+// Shares the crop out among the thread blocks, for each to prefetch.
+#include <algorithm>
+
+#include "core/picture/geometry.hpp"
+#include "core/plan/launch_plan.hpp"
+#include "core/plan/tuning.hpp"
+
+namespace pixfuse {
+
+namespace {
+
+double crop_bytes(const Conversion &conversion)
+{
+    const int width = int(conversion.config.crop_w), height = int(conversion.config.crop_h);
+    double bytes = 0;
+    for (int plane = 0; plane < conversion.src.planes(); plane++)
+        bytes += double(conversion.src.row_bytes(plane, width)) * conversion.src.rows(plane, height);
+    return bytes;
+}
+
+} // namespace
+
+bool suits_prefetching(const LaunchPlan &launch, const Conversion &conversion)
+{
+    const bool goes_down = !conversion.transposed && !mapping_of(conversion.config, false).reversed;
+    // The others have enough arithmetic to hide their loads behind.
+    const bool waits = launch.constants.limbs || launch.has_two_launches() ||
+                       (!launch.constants.resamples && !launch.constants.colour.light);
+    return goes_down && waits && !conversion.src.is(Format::surface) &&
+           launch.chip.cache_bytes >= tuning::least_prefetching_cache_bytes;
+}
+
+void plan_prefetching(Launch &launch, const Conversion &conversion)
+{
+    const pixfuse_config &c = conversion.config;
+    const Window &window = launch.window;
+    const auto across = [&](double x) { return float(std::clamp((x - window.x) / window.width, 0.0, 1.0)); };
+    const auto down = [&](double y) { return float(std::clamp((y - window.y) / window.height, 0.0, 1.0)); };
+    gpu::Prefetch &prefetch = launch.params.prefetch;
+    prefetch.left = across(c.crop_x);
+    prefetch.right = across(c.crop_x + c.crop_w);
+    prefetch.top = down(c.crop_y);
+    prefetch.bottom = down(c.crop_y + c.crop_h);
+    prefetch.blocks_across = int(launch.grid[0]);
+    // A resampler's lines would wait so long that the cache drops them again, unless the whole crop has room there.
+    const bool has_room = crop_bytes(conversion) < launch.chip.cache_bytes * tuning::resident_cache_share;
+    const int ahead = !launch.constants.resamples ? tuning::convert_blocks_ahead
+                      : has_room                  ? tuning::resampler_blocks_ahead
+                                                  : 0;
+    prefetch.ahead = launch.chip.multiprocessors * ahead;
+
+    // Tiles cover the border too, and regions only the crop.
+    const bool regions = launch.scatter.blocks;
+    const double output_row = double(prefetch.bottom - prefetch.top) / c.place_h;
+    prefetch.start = float(prefetch.top - (regions ? 0 : c.place_y * output_row));
+    prefetch.step = float(regions ? c.place_h * output_row / launch.scatter.blocks
+                                  : c.dst.height * output_row / launch.grid[0] / launch.grid[1]);
+}
+
+} // namespace pixfuse
