@@ -248,6 +248,9 @@ std::vector<Case> cases(int shrink)
     add("resample", bgra, 2160, nv12, 1080);
     add("resample", nv12, 1080, AV_PIX_FMT_GBRPF32, 360, bilinear);
 
+    add("other", nv12, 720, nv12, 2160, lanczos);
+    add("other", AV_PIX_FMT_UYVY422, 2160, nv12, 1080);
+
     for (const auto &[from, to] : {std::pair{p010, nv12},
                                    {nv12, AV_PIX_FMT_YUV420P},
                                    {nv12, bgra},

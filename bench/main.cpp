@@ -10,9 +10,8 @@ constexpr const char *usage = R"(Usage: pixfuse-bench [OPTION...] [GROUP | CASE]
 
 Times scale_cuda through libavfilter, and checks its output. Beside it are the floor (a kernel that only
 moves as many bytes), the driver's copy, and NPP.
-Groups: resample same-size formats hdr rotate growth sweep staged wide moving sizes cursor chain grading
-        ladder host first
-memory (all by default).
+Groups: resample other same-size formats hdr rotate growth sweep staged wide moving sizes cursor chain
+        grading ladder host first memory (all by default).
 A case is any part of "GROUP/CASE" that has an @ or a colon in it, such as nv12@2160p:nv12@720p.
 
   --stock      also time FFmpeg's own filters; its scale_cuda takes the driver many seconds to compile
