@@ -1,7 +1,7 @@
 // Programmatic dependent launch, which nv-codec-headers does not declare. The layouts are those of CUDA 12's cuda.h.
 //
 // A kernel launched this way has its blocks placed while the kernel before it on the stream is still ending, and waits
-// for that kernel's results with its first instruction. It saves the gap between launches and changes no order.
+// for that kernel's results before it reads a picture. It saves the gap between launches and changes no order.
 //
 // A kernel that needs nothing of the one before it waits last instead, and then the two run side by side. It still ends
 // after that one, so whatever follows sees both results.

@@ -202,17 +202,19 @@ def text_subtitles(name, text):
     with tempfile.TemporaryDirectory() as folder:
         write_sdr(folder)
         Path(folder, name).write_text(text)
+        # NVDEC's MPEG-2 is not bit-exact, so both chains start from its frames.
+        ffmpeg(*JELLYFIN.split(), "-i", "in.mkv", "-c:v", "ffv1", "decoded.mkv", cwd=folder, convert=True)
         graph = (
             f"alphasrc=s=256x144:r=25:start='0',format=yuva420p,subtitles=f='{name}':alpha=1:sub2video=1:fontsdir='.',"
             f"hwupload=derive_device=cuda[sub];[0:0]{SDR},scale_cuda=format=yuv420p[main];"
             f"[main][sub]{OVERLAY}:alpha_format=premultiplied"
         )
         got = command(folder, JELLYFIN, f"-noautoscale -filter_complex {graph}", SIZE)
-        plain = command(folder, "", "", SIZE)
+        plain = command(folder, "", "", SIZE, "decoded.mkv")
         same([a != b for a, b in zip(got, plain)], [False, False, True, True, False, False], "the frames with text")
         # FFmpeg 7.1 draws in BT.601 whatever the script says, and converting 4:2:0 from that moves luma at the edges.
         bounds = (0.2, 8) if fate.release() == 7 and name.endswith(".ass") else (0.1, 3)
-        alike(got, command(folder, "", f"-vf subtitles={name}", SIZE), *bounds)
+        alike(got, command(folder, "", f"-vf subtitles={name}", SIZE, "decoded.mkv"), *bounds)
 
 
 fate.add("servers.jellyfin_text_subtitles", text_subtitles, "in.srt", SRT)
