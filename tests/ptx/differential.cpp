@@ -69,7 +69,8 @@ TEST(kernels, do_the_same_when_specialised)
 
 TEST(kernels, a_planted_fault_is_found)
 {
-    const Sample sample = samples({}).front();
+    const Sample sample =
+        samples(chips[0]).front(); // it does not prefetch, so it has no loop that a fault makes endless
     const std::string_view ptx = find_module(sample.module).ptx;
     const Listing whole(ptx);
     const std::string right = specialise(ptx::Program(ptx), sample.constants);

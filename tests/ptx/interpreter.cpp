@@ -212,10 +212,12 @@ private:
             Bits hash = scramble(statement.opcode);
             for (const Bits input : inputs_)
                 hash = scramble(hash, input);
-            // An integer that is made from a float, or read from shared memory, may be a loop's bound, so it is kept
+            // An integer from a float, from another lane or from shared memory may be a loop's bound, so it is kept
             // small. Kernels keep a range as a pair of words, so an odd word is the greater.
             const bool shared = statement.opcode.starts_with("ld.shared");
-            const Bits mask = statement.opcode.starts_with("cvt.rzi.") ? 3 : shared ? 15 : ~Bits(0);
+            const Bits mask = statement.opcode.starts_with("cvt.rzi.") || statement.parts[0] == "shfl" ? 3
+                              : shared                                                                 ? 15
+                                                                                                       : ~Bits(0);
             Bits word = shared ? (inputs_[0] + (inputs_.size() > 1 ? inputs_[1] : 0)) / 4 : 0;
             for (const Term &output : statement.outputs) {
                 hash = scramble(hash, 1);
