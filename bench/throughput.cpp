@@ -92,7 +92,7 @@ void time_conversions(const Timer &timer, Table &table)
         row.wrong = check(c.config(), *host, *download(*outputs.back()));
         row.floor = floor.time(row.bytes - bytes_of(c.out), bytes_of(c.out));
         row.copy = timer.copy(row.bytes);
-        if (const Npp::Job job = c.group == "wide" ? nullptr : npp.job(c)) {
+        if (const Npp::Job job = c.group == "wide" || c.linear_light ? nullptr : npp.job(c)) {
             const Device::Current current(timer.device);
             row.npp = timer.steps(inputs.size(), [&](size_t i) { job(*inputs[i], *outputs[i]); });
         }

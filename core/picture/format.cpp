@@ -176,6 +176,15 @@ size_t Format::row_bytes(int plane, int width) const
 
 int Format::rows(int plane, int height) const { return ceil_shift(height, shift_y(plane)); }
 
+double Format::bytes_per_pixel() const
+{
+    constexpr int side = 8;
+    double bytes = 0;
+    for (int plane = 0; plane < planes(); plane++)
+        bytes += double(row_bytes(plane, side)) * rows(plane, side);
+    return bytes / (side * side);
+}
+
 const Format *find_format(pixfuse_format id)
 {
     return id > 0 && size_t(id) <= std::size(formats) ? &formats[id - 1] : nullptr;

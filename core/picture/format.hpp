@@ -53,6 +53,7 @@ struct Format {
     int channels_in(int plane) const;
     std::size_t row_bytes(int plane, int width) const;
     int rows(int plane, int height) const;
+    double bytes_per_pixel() const;
 };
 
 // Null for a value that is not a format.

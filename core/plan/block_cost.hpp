@@ -58,4 +58,12 @@ inline int resident_blocks(int multiprocessor_shared_bytes, int shared_words, in
                     tuning::multiprocessor_registers / (registers * threads));
 }
 
+// How many times over a launch's blocks fill the chip.
+inline double waves_of(const Launch &launch, int registers)
+{
+    const int resident = resident_blocks(launch.chip.multiprocessor_shared_bytes, launch.shared_words,
+                                         launch.constants.tiling.threads, registers);
+    return double(launch.grid[0]) * launch.grid[1] * launch.grid[2] / resident / launch.chip.multiprocessors;
+}
+
 } // namespace pixfuse

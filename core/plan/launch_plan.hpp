@@ -29,6 +29,7 @@ struct Launch {
     Window window{};
     std::array<unsigned, 3> grid{};
     int shared_words = 0;
+    int most_registers = 0;                          // for aligned planes; 0 leaves it to the driver
     int most_shared_bytes = gpu::plain_shared_bytes; // that the planner may use
     Chip chip;                                       // that it sizes tiles for
     // For gpu::from_scratch: the launch that comes before this one, with the same constants and params.
@@ -45,8 +46,7 @@ struct LaunchPlan : Launch {
     Tables tables;
     gpu::Grading grading{};
     bool window_is_aligned = true;
-    int most_registers = 0; // for aligned planes; 0 leaves it to the driver
-    int shared_limit = 0;   // what the kernel is loaded with, in bytes; likewise
+    int shared_limit = 0; // what the kernel is loaded with, in bytes; 0 leaves it to the driver
     // The kernel takes its tiling from the params. It is slower, gives the same bytes, and serves every size.
     bool any_size = false;
     // With weights from the device: makes a copy of the launch suit a job's window. False if this kernel cannot.

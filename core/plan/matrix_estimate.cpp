@@ -32,13 +32,16 @@ BlockCost cost_of(const Launch &launch, const Pipeline &pipeline)
     return cost;
 }
 
-// With fewer, spills cost more than the added blocks gain.
-double least_registers(const gpu::Constants &k, const Pipeline &pipeline)
+// With fewer, spills cost more than the added blocks gain, or on most chips make the loader raise the limit.
+double least_registers(const Launch &launch, const Pipeline &pipeline)
 {
+    const gpu::Constants &k = launch.constants;
     double most = 0;
     for (int g = 0; g < groups_of(k); g++)
         most = std::max(most, 1.4 * half_steps(k, g) * k.limbs + 2 * slots_of(k.group[g]) * sample_limbs(pipeline));
-    return 47 + most + (takes_rounds(k.tiling) ? 5 : 0) + (pipeline.mixes ? 4 : 0);
+    const int for_chip = !launch.chip.has_tensor_cores ? 16 : launch.chip.may_spill() ? 0 : 4;
+    const int for_colour = pipeline.mixes ? 4 * sample_limbs(pipeline) + 8 * PIXFUSE_NVCC : 0;
+    return 47 + most + (takes_rounds(k.tiling) ? 5 : 0) + for_colour + for_chip;
 }
 
 double microseconds_of(const Launch &launch, const Pipeline &pipeline, int registers)
@@ -51,8 +54,10 @@ double microseconds_of(const Launch &launch, const Pipeline &pipeline, int regis
     // After a few waves, blocks no longer start together.
     const bool is_steady = blocks > 2 * resident;
     const double waves = is_steady ? blocks / resident + 0.5 : std::ceil(blocks / resident);
-    const double needed = is_steady && sample_limbs(pipeline) == 2 ? tuning::steady_deep_matrix_registers : 0;
-    if (registers < std::min<double>(std::max(least_registers(k, pipeline), needed), tuning::matrix_registers))
+    // Rounds pay by saving a wave, but leave too few warps for the stores of a wide format, or for dp4a.
+    if (takes_rounds(k.tiling) && (is_steady || pipeline.dst.bytes_per_pixel() > 3 || !launch.chip.has_tensor_cores))
+        return INFINITY;
+    if (registers < std::min<double>(least_registers(launch, pipeline), tuning::matrix_registers))
         return INFINITY;
     // With more registers, a warp has more loads under way at once.
     return cost_of(launch, pipeline).microseconds(blocks, waves * std::sqrt(64.0 / registers));

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/plan/tuning.hpp"
+#include "core/plan/block_cost.hpp"
 
 namespace pixfuse {
 namespace {
@@ -78,6 +78,15 @@ bool is_slow(const LaunchPlan &matrix, const Pipeline &pipeline)
            (pipeline.premultiplies || blocks * groups_of(k) < tuning::few_blocks);
 }
 
+// A limit on registers makes room for more blocks, which a small grid does not have.
+bool spills_for_nothing(const Launch &launch)
+{
+    const gpu::Constants &k = launch.constants;
+    return !k.staged && launch.most_registers &&
+           k.tiling.group[0].steps[gpu::horizontal] * k.limbs >= tuning::spilling_weight_limbs &&
+           waves_of(launch, most_thread_registers) <= 1;
+}
+
 } // namespace
 
 std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, const Chip &chip)
@@ -110,6 +119,8 @@ std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, const Chip &chip
         finish_matrix(launch, pipeline, precisions);
         if (registers)
             launch.most_registers = registers;
+        if (spills_for_nothing(launch))
+            launch.most_registers = most_thread_registers;
         add_tables(launch, weights);
         return launch;
     }

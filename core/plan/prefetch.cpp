@@ -2,20 +2,19 @@
 #include <algorithm>
 
 #include "core/picture/geometry.hpp"
-#include "core/plan/launch_plan.hpp"
-#include "core/plan/tuning.hpp"
+#include "core/plan/block_cost.hpp"
 
 namespace pixfuse {
-
 namespace {
 
-double crop_bytes(const Conversion &conversion)
+// Unless the source of all running blocks fits with room to spare, the cache drops lines again before they are read.
+bool pays_for_resampling(const Launch &launch, const Conversion &conversion)
 {
-    const int width = int(conversion.config.crop_w), height = int(conversion.config.crop_h);
-    double bytes = 0;
-    for (int plane = 0; plane < conversion.src.planes(); plane++)
-        bytes += double(conversion.src.row_bytes(plane, width)) * conversion.src.rows(plane, height);
-    return bytes;
+    const pixfuse_config &c = conversion.config;
+    double bytes = c.crop_w * c.crop_h * conversion.src.bytes_per_pixel();
+    if (launch.most_registers && !launch.scatter.blocks)
+        bytes /= std::max(waves_of(launch, launch.most_registers), 1.0);
+    return bytes < launch.chip.cache_bytes * tuning::resident_cache_share;
 }
 
 } // namespace
@@ -36,18 +35,15 @@ void plan_prefetching(Launch &launch, const Conversion &conversion)
     const Window &window = launch.window;
     const auto across = [&](double x) { return float(std::clamp((x - window.x) / window.width, 0.0, 1.0)); };
     const auto down = [&](double y) { return float(std::clamp((y - window.y) / window.height, 0.0, 1.0)); };
-    gpu::Prefetch &prefetch = launch.params.prefetch;
+    gpu::Prefetch &prefetch = launch.params.prefetch = {};
+    if (launch.constants.resamples && !pays_for_resampling(launch, conversion))
+        return;
     prefetch.left = across(c.crop_x);
     prefetch.right = across(c.crop_x + c.crop_w);
     prefetch.top = down(c.crop_y);
     prefetch.bottom = down(c.crop_y + c.crop_h);
     prefetch.blocks_across = int(launch.grid[0]);
-    // A resampler's lines would wait so long that the cache drops them again, unless the whole crop has room there.
-    const bool has_room = crop_bytes(conversion) < launch.chip.cache_bytes * tuning::resident_cache_share;
-    const int ahead = !launch.constants.resamples ? tuning::convert_blocks_ahead
-                      : has_room                  ? tuning::resampler_blocks_ahead
-                                                  : 0;
-    prefetch.ahead = launch.chip.multiprocessors * ahead;
+    prefetch.ahead = launch.constants.resamples ? 0 : launch.chip.multiprocessors * tuning::convert_blocks_ahead;
 
     // Tiles cover the border too, and regions only the crop.
     const bool regions = launch.scatter.blocks;

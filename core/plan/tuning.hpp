@@ -37,7 +37,6 @@ constexpr Tile matrix[] = {
 constexpr Tile estimated_matrix[] = {{8, 64, 128}, {8, 32, 128}, {8, 16, 128}, {8, 32, 256},
                                      {8, 16, 256}, {8, 8, 128},  {8, 8, 256},  {8, 4, 256}};
 constexpr int estimated_matrix_registers[] = {64, 80, 96, 128};
-constexpr int steady_deep_matrix_registers = 96; // for samples of two limbs, on a grid of many waves
 constexpr Tile matrix_transposed[] = {{16, 8, 128, 330}, {16, 4, 128, 66}, {16, 2, 128}};
 // A fifth warp helps to decode, since a chunk is a little wider than its strips.
 constexpr Tile staged[] = {{8, 16, 128, 2000}, {8, 16, 160, 330}, {8, 8, 160, 130}, {4, 8, 128, 66},
@@ -93,13 +92,13 @@ constexpr int lean_matrix_registers = 64;
 constexpr int matrix_registers_with_curves = 96;
 // Left alone, the driver holds all of a wide kernel's weights in registers. Spilling some is up to twice as fast.
 constexpr int matrix_registers = 128;
-constexpr int most_limited_steps = 8; // past this, too much would spill
+constexpr int spilling_weight_limbs = 15; // steps times limbs, from which that limit spills
+constexpr int most_limited_steps = 8;     // past this, too much would spill
 
-// The source of all blocks that are running must fit with room to spare, or prefetched lines would be read twice.
+// Prefetching.
 constexpr int least_prefetching_cache_bytes = 16 << 20;
-constexpr double resident_cache_share = 0.3;
+constexpr double resident_cache_share = 1.0 / 3;
 constexpr int convert_blocks_ahead = 4; // for each multiprocessor
-constexpr int resampler_blocks_ahead = 2;
 
 // Longer float sums would lose too much to rounding, so the tile kernel adds them up by regions.
 constexpr int plain_sum_taps = 128;

@@ -5,6 +5,8 @@
 
 namespace pixfuse {
 
+constexpr int most_thread_registers = 255;
+
 // The defaults are an H100's. A choice that changes the output's bytes is made for them, whatever the chip.
 struct Chip {
     int compute_capability = 90; // as major * 10 + minor

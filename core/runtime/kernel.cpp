@@ -16,8 +16,7 @@ constexpr int max_dynamic_shared_size_bytes = 8;
 using GetAttribute = CUresult CUDAAPI(int *value, int attribute, CUfunction function);
 using SetAttribute = CUresult CUDAAPI(CUfunction function, int attribute, int value);
 
-constexpr int most_registers = 255;
-constexpr int register_step = 8; // in which the chip allots them
+constexpr int register_step = 8; // in which the chip allots registers
 
 } // namespace
 
@@ -79,10 +78,10 @@ int Kernel::attribute(int which) const
 bool Kernel::raise_if_spilling(int &limit) const
 {
     const int spilled = attribute(local_size_bytes) / 4;
-    if (!spilled || limit == most_registers)
+    if (!spilled || limit == most_thread_registers)
         return false;
     const int needed = std::max(limit, attribute(register_count)) + spilled + register_step;
-    limit = std::min((needed + register_step - 1) / register_step * register_step, most_registers);
+    limit = std::min((needed + register_step - 1) / register_step * register_step, most_thread_registers);
     return true;
 }
 

@@ -98,7 +98,7 @@ struct VerticalPass {
     }
 
     template <bool Short>
-    DEVICE void add_step(PartSums &sums, int c, int part, int step) const
+    DEVICE void add_step(PartSums &sums, int c, int part, int step, bool last) const
     {
         WideOperand samples[max_limbs];
         NarrowOperand factors[max_limbs];
@@ -107,10 +107,10 @@ struct VerticalPass {
                 const Words<2> near = columns(c, part, d, lane, lane % 4, step * step_quads);
                 const Words<2> far = Short ? near : columns(c, part, d, lane, lane % 4, step * step_quads + 4);
                 samples[d][lane] = {near[0], near[1], far[0], far[1]};
-                factors[d][lane] = weights < Short ? 1 : 2 > (step, part, d, lane);
+                factors[d][lane] = weights<(Short ? 1 : 2)>(step, part, d, lane);
             });
         });
-        add(sums, step == k.tiling.group[G].steps[vertical] - 1, [&](auto is_signed, Sums &partial, int d, int w) {
+        add(sums, last, [&](auto is_signed, Sums &partial, int d, int w) {
             tensor_product<false, is_signed.value, Short>(partial, samples[d], factors[w]);
         });
     }
@@ -179,9 +179,14 @@ DEVICE void filter_vertically(const Constants &k, const Params &p, int warp, Pix
             continue;
         PartSums sums[4] = {};
         if (TENSOR_CORES) {
-            each_step(k.tiling.group[G].steps[vertical], k.ends_short[G][vertical], [&](auto is_short, int step) {
-                pass.each_part([&](int part) { pass.template add_step<is_short.value>(sums[part], c, part, step); });
-            });
+            // The last step stands apart, since the driver does not unroll a loop that has its carries.
+            const int last = k.tiling.group[G].steps[vertical] - 1;
+            for (int step = 0; step < last; step++)
+                pass.each_part([&](int part) { pass.template add_step<false>(sums[part], c, part, step, false); });
+            if (k.ends_short[G][vertical])
+                pass.each_part([&](int part) { pass.template add_step<true>(sums[part], c, part, last, true); });
+            else
+                pass.each_part([&](int part) { pass.template add_step<false>(sums[part], c, part, last, true); });
         } else {
             each_lane([&](int lane) { pass.add_dots(sums, c, quads[lane], lane); });
             pass.each_part([&](int part) { pass.add(sums[part], true, [](auto, Sums &, int, int) {}); });

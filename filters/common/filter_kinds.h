@@ -3,6 +3,7 @@
 #ifndef PIXFUSE_FILTERS_FILTER_KINDS_H
 #define PIXFUSE_FILTERS_FILTER_KINDS_H
 
+#include <stdio.h>
 #include <string.h>
 
 #include "libavfilter/avfilter.h"
@@ -41,6 +42,15 @@ static inline int filter_takes_any_frame(const AVFilterContext *filter)
 static inline int filter_is_automatic(const AVFilterContext *filter)
 {
     return filter->name && av_strstart(filter->name, "auto_", NULL);
+}
+
+/* Adds such a filter, still to be initialised and linked. NULL if there is no memory. */
+static inline AVFilterContext *filter_alloc_automatic(AVFilterGraph *graph, const char *name)
+{
+    char label[64];
+
+    snprintf(label, sizeof(label), "auto_%s_%u", name, graph->nb_filters);
+    return avfilter_graph_alloc_filter(graph, avfilter_get_by_name(name), label);
 }
 
 /* 0 if the filter has no such option. */

@@ -8,12 +8,9 @@
 /* Puts a filter into a negotiated link, which becomes its input. The new link after it gets what `link` has now. */
 static int insert(AVFilterLink *link, const char *name, const char *options)
 {
-    AVFilterGraph *graph = link->src->graph;
-    AVFilterContext *filter;
-    char label[64];
+    AVFilterContext *filter = filter_alloc_automatic(link->src->graph, name);
+    int ret = filter ? avfilter_init_str(filter, options) : AVERROR(ENOMEM);
 
-    snprintf(label, sizeof(label), "auto_%s_%u", name, graph->nb_filters);
-    int ret = avfilter_graph_create_filter(&filter, avfilter_get_by_name(name), label, options, NULL, graph);
     if (ret < 0 || (ret = avfilter_insert_filter(link, filter, 0, 0)) < 0)
         return ret;
     compat_copy_negotiated(filter->outputs[0], link);

@@ -38,18 +38,10 @@ static const AVBufferRef *cuda_device_of(const AVFilterGraph *graph)
     return given;
 }
 
-static AVFilterContext *allocate(AVFilterGraph *graph, const char *name)
-{
-    char label[64];
-
-    snprintf(label, sizeof(label), "auto_%s_%u", name, graph->nb_filters);
-    return avfilter_graph_alloc_filter(graph, avfilter_get_by_name(name), label);
-}
-
 static int insert(AVFilterLink *link, const char *name)
 {
     const AVBufferRef *device = cuda_device_of(link->src->graph);
-    AVFilterContext *filter = allocate(link->src->graph, name);
+    AVFilterContext *filter = filter_alloc_automatic(link->src->graph, name);
     int ret = filter ? 0 : AVERROR(ENOMEM);
 
     if (ret >= 0 && filter_is_uploader(filter))
@@ -75,7 +67,7 @@ static void forget_lists(AVFilterFormatsConfig *lists)
  * frames. If the frames have come down already, the CPU's scale takes the place of both. */
 static int finish_on_cpu(AVFilterLink *inlink, AVFilterContext *download)
 {
-    AVFilterContext *converter = inlink->dst, *scale = allocate(converter->graph, "scale");
+    AVFilterContext *converter = inlink->dst, *scale = filter_alloc_automatic(converter->graph, "scale");
     AVFilterLink *outlink = download->outputs[0];
     const ConvertOptions *options = ff_convert_options(converter);
     int ret = scale ? 0 : AVERROR(ENOMEM);
