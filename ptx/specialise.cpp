@@ -5,6 +5,7 @@
 // reached. Knowing those values, it also turns WORD(register) into a register's name, which PTX has no way to say.
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <memory_resource>
 #include <optional>
 
@@ -66,14 +67,14 @@ class Folder {
 public:
     Folder(const Program &program, std::span<const int> constants)
         : program_(program), constants_(constants), values_(program.writers.size()), varies_(program.writers.size()),
-          entries_(program.blocks.size()), results_(program.code.size()), operands_(program.code.size())
+          reached_(program.blocks.size())
     {
         // Knowledge only shrinks from one pass to the next, and a pass that loses none is right.
-        entries_[0].emplace(&arena_);
+        reach(0);
         while (changed_) {
             changed_ = false;
-            for (size_t block = 0; block < entries_.size(); block++)
-                if (entries_[block])
+            for (size_t block = 0; block < reached_.size(); block++)
+                if (reached_[block])
                     run(block);
         }
     }
@@ -83,6 +84,17 @@ public:
 private:
     // The known values of the registers that have several writers, in order of id. The others need no state by block.
     using State = std::pmr::vector<std::pair<int, int64_t>>;
+
+    struct Known {
+        Value result; // or whether the instruction branches, or its index in WORD()
+        Operands operands;
+    };
+
+    // Few blocks are reached, and touching memory for all would take as long as the folding.
+    struct Reached {
+        State entry;
+        std::pmr::vector<Known> known; // by instruction
+    };
 
     static auto find(auto &state, int id)
     {
@@ -155,63 +167,75 @@ private:
         return result ? wrap(*result, instruction.result) : result;
     }
 
+    void reach(size_t block)
+    {
+        const size_t count = program_.blocks[block].end - program_.blocks[block].begin;
+        reached_[block] =
+            std::make_unique<Reached>(Reached{State(state_, &arena_), std::pmr::vector<Known>(count, &arena_)});
+    }
+
     void flow(size_t from, size_t to)
     {
-        if (to == entries_.size())
+        if (to == reached_.size())
             return;
-        std::optional<State> &entry = entries_[to];
-        const bool is_new = !entry;
-        if (is_new)
-            entry.emplace(state_, &arena_);
-        const size_t lost = std::erase_if(*entry, [&](const auto &known) { return read(known.first) != known.second; });
-        changed_ |= to <= from && (is_new || lost);
+        if (!reached_[to]) {
+            reach(to);
+            changed_ |= to <= from;
+            return;
+        }
+        State &entry = reached_[to]->entry;
+        auto kept = entry.begin(), own = state_.begin();
+        for (const auto &known : entry) {
+            while (own != state_.end() && own->first < known.first)
+                ++own;
+            if (own != state_.end() && *own == known)
+                *kept++ = known;
+        }
+        changed_ |= to <= from && kept != entry.end();
+        entry.erase(kept, entry.end());
     }
 
     void run(size_t block)
     {
-        state_ = *entries_[block];
+        state_ = reached_[block]->entry;
         for (int i = program_.blocks[block].begin; i < program_.blocks[block].end; i++) {
             const Instruction &instruction = program_.code[i];
+            Known &known = reached_[block]->known[i - program_.blocks[block].begin];
             if (instruction.op == Op::stop)
                 return;
             if (instruction.op == Op::branch) {
                 const Value guard = read(instruction.in[0], {1, false});
-                const Value taken = results_[i] = guard ? Value(bool(*guard) != instruction.guard_is_negated) : guard;
+                const Value taken = known.result = guard ? Value(bool(*guard) != instruction.guard_is_negated) : guard;
                 if (taken != 0)
                     flow(block, instruction.target);
                 if (taken == 1)
                     return;
                 continue;
             }
-            const Value result = instruction.inputs ? evaluate(instruction, operands_[i]) : Value();
-            results_[i] = instruction.row_index < 0 ? result : read(instruction.row_index);
+            const Value result = instruction.inputs ? evaluate(instruction, known.operands) : Value();
+            known.result = instruction.row_index < 0 ? result : read(instruction.row_index);
             for (int w = 0; w < instruction.written; w++)
                 assign(program_.registers[instruction.first_register + w], result);
         }
         flow(block, block + 1);
     }
 
-    void write_with_numbers(std::string &text, int index) const;
-    void write_instruction(std::string &text, int index) const;
+    void write_instruction(std::string &text, const Instruction &instruction, const Known &known) const;
 
     const Program &program_;
     std::span<const int> constants_;
     std::pmr::monotonic_buffer_resource arena_{1 << 16};
     std::vector<Value> values_; // of the registers that have one writer
     std::vector<bool> varies_;
-    std::vector<std::optional<State>> entries_; // empty for a block that is not reached
-    std::vector<Value> results_; // by instruction: its result, whether it branches, or its index in WORD()
-    std::vector<Operands> operands_;
+    std::vector<std::unique_ptr<Reached>> reached_; // by block
     State state_{&arena_};
     bool changed_ = true;
 };
 
 // The driver unrolls a loop only if its count stands in the instruction, and never simplifies a division.
-void Folder::write_with_numbers(std::string &text, int index) const
+void write_with_numbers(std::string &text, const Instruction &instruction, Operands operands)
 {
-    const Instruction &instruction = program_.code[index];
     std::string_view rest = instruction.text;
-    Operands operands = operands_[index];
     const bool divides = instruction.op == Op::div;
     Value &divisor = operands[1];
     if ((divides || instruction.op == Op::rem) && rest.substr(3, 5) == ".u32 " && divisor &&
@@ -234,11 +258,10 @@ void Folder::write_with_numbers(std::string &text, int index) const
     text.append(rest);
 }
 
-void Folder::write_instruction(std::string &text, int index) const
+void Folder::write_instruction(std::string &text, const Instruction &instruction, const Known &known) const
 {
-    const Instruction &instruction = program_.code[index];
     const std::string_view line = instruction.text;
-    const Value &result = results_[index];
+    const Value &result = known.result;
     if (instruction.row_index >= 0) {
         if (!result || *result < 0 || *result >= gpu::row_register_count)
             throw Error("it cannot work out the word in `" + std::string(line) + '`');
@@ -246,7 +269,7 @@ void Folder::write_instruction(std::string &text, int index) const
         text.append(line.substr(0, word)).append("word").append(std::to_string(*result));
         text.append(line.substr(line.find(')', word) + 1));
     } else if (!result) {
-        write_with_numbers(text, index);
+        write_with_numbers(text, instruction, known.operands);
     } else if (instruction.op == Op::branch) {
         if (!*result)
             return;
@@ -264,18 +287,18 @@ void Folder::write_instruction(std::string &text, int index) const
 
 void Folder::write(std::string &text) const
 {
-    for (size_t b = 0; b < entries_.size(); b++) {
+    for (size_t b = 0; b < reached_.size(); b++) {
         const Block &block = program_.blocks[b];
-        if (entries_[b]) {
+        if (reached_[b]) {
             if (!block.label.empty())
                 text.append(block.label).append(":\n");
             for (int i = block.begin; i < block.end; i++)
-                write_instruction(text, i);
+                write_instruction(text, program_.code[i], reached_[b]->known[i - block.begin]);
         } else if (block.has_declarations) {
             // A name holds to the end of the kernel, whether or not its declaration is reached.
             for (int i = block.begin; i < block.end; i++)
                 if (program_.code[i].op == Op::declaration)
-                    write_instruction(text, i);
+                    write_instruction(text, program_.code[i], {});
         }
     }
 }

@@ -19,6 +19,7 @@ std::vector<int> family_constants(gpu::Constants k)
     k.tiling = {};
     k.limbs = 0;
     std::memset(k.ends_short, 0, sizeof k.ends_short);
+    std::ranges::fill(k.one_step, 0);
     k.summing = {};
     k.lines = 0;
     std::ranges::fill(k.staging, gpu::Staging{});

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "core/plan/tuning.hpp"
+
 namespace pixfuse {
 namespace {
 
@@ -33,6 +35,7 @@ gpu::Constants LaunchPlan::constants_for(bool aligned) const
     if (any_size) {
         leave_open(k.tiling);
         std::memset(k.ends_short, 0, sizeof k.ends_short);
+        std::ranges::fill(k.one_step, 0);
         for (gpu::Staging &staging : k.staging)
             leave_open(staging);
     }
@@ -54,8 +57,9 @@ void LaunchPlan::serve_any_size()
 {
     any_size = true;
     shared_words += overrun_words(*this);
+    // The other kernels' usual limits are for loops that are unrolled.
     if (module != "tile")
-        most_registers = 0; // the other kernels' limits are for loops that are unrolled
+        most_registers = constants.colour.light && !constants.staged ? tuning::any_size_registers_with_curves : 0;
 }
 
 } // namespace pixfuse

@@ -47,6 +47,7 @@ void measure_tile(Launch &launch, const Precisions &precisions, const Reach &rea
         tiling.steps[vertical] = divide_up(band, gpu::product_depth);
         k.ends_short[g][horizontal] = divide_up(strip, gpu::product_depth / 2) % 2;
         k.ends_short[g][vertical] = divide_up(band, gpu::product_depth / 2) % 2;
+        k.one_step[g] = tiling.steps[vertical] == 1;
         tiling.row_blocks = divide_up(tile, gpu::strip_rows);
         tiling.quads =
             std::max(tiling.row_blocks * gpu::strip_rows, tiling.steps[vertical] * gpu::product_depth) / gpu::quad_rows;

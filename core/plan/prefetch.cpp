@@ -23,7 +23,8 @@ bool suits_prefetching(const LaunchPlan &launch, const Conversion &conversion)
 {
     const bool goes_down = !conversion.transposed && !mapping_of(conversion.config, false).reversed;
     // The others have enough arithmetic to hide their loads behind.
-    const bool waits = launch.constants.limbs || launch.has_two_launches() ||
+    const bool waits = launch.constants.limbs ||
+                       (launch.has_two_launches() && pays_for_resampling(launch, conversion)) ||
                        (!launch.constants.resamples && !launch.constants.colour.light);
     return goes_down && waits && !conversion.src.is(Format::surface) &&
            launch.chip.cache_bytes >= tuning::least_prefetching_cache_bytes;

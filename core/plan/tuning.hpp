@@ -90,6 +90,7 @@ constexpr int bwdif_registers = 128;
 // 8-bit 4:2:0 at mild ratios needs 60 to 66.
 constexpr int lean_matrix_registers = 64;
 constexpr int matrix_registers_with_curves = 96;
+constexpr int any_size_registers_with_curves = 168;
 // Left alone, the driver holds all of a wide kernel's weights in registers. Spilling some is up to twice as fast.
 constexpr int matrix_registers = 128;
 constexpr int spilling_weight_limbs = 15; // steps times limbs, from which that limit spills

@@ -129,6 +129,7 @@ struct Constants {
     int limbs;                      // matrix kernel: bytes in a weight, and in a sample between the passes
     int staged;                     // it is the staged kernel, which has those too
     int ends_short[group_count][2]; // both: the last product along a Direction takes half as many samples
+    int one_step[group_count];      // both: the vertical pass is known to have only one product
     int prefetches;
     int device_weights;   // each block works out its own weights
     Interpolation interp; // for those

@@ -175,15 +175,11 @@ struct HorizontalPass {
         for (int half = 0; half < 2; half++) {
             const int first_row = work.rows.first_row + row_block * strip_rows + 2 * half;
             Partials partials{};
-            if (TENSOR_CORES) {
-                const int whole_steps = k.tiling.group[G].steps[horizontal] - (k.ends_short[G][horizontal] != 0);
-                for (int step = 0; step < whole_steps; step++)
-                    add_step<false>(partials, work, step, first_row);
-                if (k.ends_short[G][horizontal])
-                    add_step<true>(partials, work, whole_steps, first_row);
-            } else {
+            if (TENSOR_CORES)
+                each_step(k.tiling.group[G].steps[horizontal], k.ends_short[G][horizontal],
+                          [&](auto is_short, int step) { add_step<is_short.value>(partials, work, step, first_row); });
+            else
                 each_lane([&](int lane) { add_dots(partials, work, first_row, lane); });
-            }
             each_channel([&](int c) {
                 each_lane([&](int lane) {
                     UNROLL

@@ -14,10 +14,10 @@ struct PartSums {
     Sums lowest, low, total, high;
 };
 
-// Calls add(is_signed, sums, limb of the samples, limb of the weights) for each pair of limbs. With `last`, it also
+// Calls add(is_signed, sums, limb of the samples, limb of the weights) for each pair of limbs. With `gathers`, it also
 // gathers the total. Three limbs are for work that shows every bit, so there the bytes that are dropped are rounded.
 template <int Limbs, class Add>
-DEVICE void add_products(PartSums &sums, bool last, u32 start, Add add)
+DEVICE void add_products(PartSums &sums, bool gathers, u32 start, Add add)
 {
     const auto add_partial = [&](Sums &partial, int n) {
         UNROLL
@@ -34,7 +34,7 @@ DEVICE void add_products(PartSums &sums, bool last, u32 start, Add add)
         each_lane([&](int lane) {
             UNROLL
             for (int i = 0; i < 4; i++)
-                if (last)
+                if (gathers)
                     to[lane][i] += moved(from[lane][i]);
         });
     };
@@ -71,13 +71,13 @@ struct VerticalPass {
     }
 
     template <class Add>
-    DEVICE void add(PartSums &sums, bool last, Add add_one) const
+    DEVICE void add(PartSums &sums, bool gathers, Add add_one) const
     {
         const u32 start = own_field(k, p).group[G].start[vertical];
         if (k.limbs == 2)
-            add_products<2>(sums, last, start, add_one);
+            add_products<2>(sums, gathers, start, add_one);
         else
-            add_products<3>(sums, last, start, add_one);
+            add_products<3>(sums, gathers, start, add_one);
     }
 
     // One limb of a part's two columns, in quad `quad` + `further` of the band. `further` is a multiple of 4.
@@ -98,7 +98,7 @@ struct VerticalPass {
     }
 
     template <bool Short>
-    DEVICE void add_step(PartSums &sums, int c, int part, int step, bool last) const
+    DEVICE void add_step(PartSums &sums, int c, int part, int step) const
     {
         WideOperand samples[max_limbs];
         NarrowOperand factors[max_limbs];
@@ -110,7 +110,7 @@ struct VerticalPass {
                 factors[d][lane] = weights<(Short ? 1 : 2)>(step, part, d, lane);
             });
         });
-        add(sums, last, [&](auto is_signed, Sums &partial, int d, int w) {
+        add(sums, k.one_step[G], [&](auto is_signed, Sums &partial, int d, int w) {
             tensor_product<false, is_signed.value, Short>(partial, samples[d], factors[w]);
         });
     }
@@ -179,18 +179,15 @@ DEVICE void filter_vertically(const Constants &k, const Params &p, int warp, Pix
             continue;
         PartSums sums[4] = {};
         if (TENSOR_CORES) {
-            // The last step stands apart, since the driver does not unroll a loop that has its carries.
-            const int last = k.tiling.group[G].steps[vertical] - 1;
-            for (int step = 0; step < last; step++)
-                pass.each_part([&](int part) { pass.template add_step<false>(sums[part], c, part, step, false); });
-            if (k.ends_short[G][vertical])
-                pass.each_part([&](int part) { pass.template add_step<true>(sums[part], c, part, last, true); });
-            else
-                pass.each_part([&](int part) { pass.template add_step<false>(sums[part], c, part, last, true); });
+            each_step(k.tiling.group[G].steps[vertical], k.ends_short[G][vertical], [&](auto is_short, int step) {
+                pass.each_part([&](int part) { pass.template add_step<is_short.value>(sums[part], c, part, step); });
+            });
         } else {
             each_lane([&](int lane) { pass.add_dots(sums, c, quads[lane], lane); });
-            pass.each_part([&](int part) { pass.add(sums[part], true, [](auto, Sums &, int, int) {}); });
         }
+        // A single product gathers its total as it goes. In a loop, that would keep the driver from unrolling it.
+        if (!TENSOR_CORES || !k.one_step[G])
+            pass.each_part([&](int part) { pass.add(sums[part], true, [](auto, Sums &, int, int) {}); });
         pass.each_part([&](int part) {
             each_lane([&](int lane) {
                 const Words<4> &total = sums[part].total[lane];

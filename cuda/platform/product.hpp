@@ -29,6 +29,16 @@ struct Flag {
 using Yes = Flag<true>;
 using No = Flag<false>;
 
+// Calls body(is_short, step) for each product along a window.
+template <class Body>
+DEVICE void each_step(int steps, bool ends_short, Body body)
+{
+    for (int step = 0; step < steps - ends_short; step++)
+        body(No{}, step);
+    if (ends_short)
+        body(Yes{}, steps - 1);
+}
+
 // For each lane, the first and the last place along a window where it has weights.
 using Spans = PerLane<Words<2>>;
 
