@@ -58,15 +58,17 @@ void LoadedLaunch::queue(const Launch &launch, const Conversion &conversion, con
 {
     load();
     gpu::GradedParams params;
-    std::memcpy(static_cast<gpu::Params *>(&params), &launch.params,
-                std::min(plan_.param_bytes(), sizeof launch.params));
+    const size_t used_bytes = std::min(plan_.param_bytes(), sizeof launch.params);
+    std::memcpy(static_cast<gpu::Params *>(&params), &launch.params, used_bytes);
     if (gpu::is_graded(plan_.constants.colour)) {
         params.grading = plan_.grading;
         grade_job(params.grading, conversion, job, tables + tables_offset_, measured);
     }
     params.tiling = launch.constants.tiling;
     std::memcpy(params.staging, launch.constants.staging, sizeof params.staging);
-    point_at_tables(params, tables + tables_offset_);
+    params.tables = tables + tables_offset_;
+    if (used_bytes > offsetof(gpu::Params, light))
+        point_at_tables(params, params.tables);
 
     const pixfuse_desc &dst = conversion.config.dst;
     for (int f = 0, fields = conversion.fields(); f < fields; f++) {
