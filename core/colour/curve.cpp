@@ -123,11 +123,9 @@ gpu::Curve add_shared_curve(Tables &tables, const Function &f, bool favour_black
         const double start = std::max((centre(i - 1) + centre(i)) / 2, 0.0);
         const double end = std::min((centre(i) + centre(i + 1)) / 2, 1.0);
         // Black must stay exact.
-        segments[i] = interpolate(f,
-                                  i              ? chebyshev
-                                  : favour_black ? near_start
-                                                 : lobatto,
-                                  start, end - start, centre(i), 1.0 / gpu::shared_curve_scale);
+        const Points &at_black = favour_black ? near_start : lobatto;
+        segments[i] =
+            interpolate(f, i ? chebyshev : at_black, start, end - start, centre(i), 1.0 / gpu::shared_curve_scale);
     }
     return {nullptr, tables.add(segments), 0, sizeof(Cubic), 1};
 }

@@ -51,6 +51,8 @@ struct BlockCost {
     }
 };
 
+inline double blocks_of(const Launch &launch) { return double(launch.grid[0]) * launch.grid[1] * launch.grid[2]; }
+
 // How many blocks a multiprocessor holds at once. The driver adds 1 KiB to each one's shared memory.
 inline int resident_blocks(int multiprocessor_shared_bytes, int shared_words, int threads, int registers)
 {
@@ -63,7 +65,7 @@ inline double waves_of(const Launch &launch, int registers)
 {
     const int resident = resident_blocks(launch.chip.multiprocessor_shared_bytes, launch.shared_words,
                                          launch.constants.tiling.threads, registers);
-    return double(launch.grid[0]) * launch.grid[1] * launch.grid[2] / resident / launch.chip.multiprocessors;
+    return blocks_of(launch) / resident / launch.chip.multiprocessors;
 }
 
 } // namespace pixfuse

@@ -1,7 +1,6 @@
 #include "core/plan/kernel_chooser.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/runtime/kernel.hpp"
 
@@ -18,8 +17,7 @@ std::vector<int> family_constants(gpu::Constants k)
 {
     k.tiling = {};
     k.limbs = 0;
-    std::memset(k.ends_short, 0, sizeof k.ends_short);
-    std::ranges::fill(k.one_step, 0);
+    forget_steps(k);
     k.summing = {};
     k.lines = 0;
     std::ranges::fill(k.staging, gpu::Staging{});

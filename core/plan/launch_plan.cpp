@@ -20,6 +20,12 @@ void leave_open(Numbers &numbers)
 
 } // namespace
 
+void forget_steps(gpu::Constants &k)
+{
+    std::memset(k.ends_short, 0, sizeof k.ends_short);
+    std::ranges::fill(k.one_step, 0);
+}
+
 size_t stage_param_bytes(const gpu::Constants &k)
 {
     return k.colour.light ? offsetof(gpu::Params, tiling)
@@ -34,8 +40,7 @@ gpu::Constants LaunchPlan::constants_for(bool aligned) const
         group.layout.aligned = aligned && window_is_aligned;
     if (any_size) {
         leave_open(k.tiling);
-        std::memset(k.ends_short, 0, sizeof k.ends_short);
-        std::ranges::fill(k.one_step, 0);
+        forget_steps(k);
         for (gpu::Staging &staging : k.staging)
             leave_open(staging);
     }

@@ -60,6 +60,9 @@ struct LaunchPlan : Launch {
     bool has_two_launches() const { return constants.summing == gpu::from_scratch; }
 };
 
+// Clears the constants that follow from the numbers of steps, which a kernel for any size does not know.
+void forget_steps(gpu::Constants &k);
+
 // How much of the params the stages read, if they are not graded.
 size_t stage_param_bytes(const gpu::Constants &k);
 
@@ -119,6 +122,8 @@ constexpr gpu::Direction directions[] = {gpu::horizontal, gpu::vertical};
 // Sets the tile and the grid. False if the halo would leave nothing of the tile.
 bool set_tile(Launch &launch, const Conversion &conversion, int blocks_x, int blocks_y, int threads);
 int exchange_words(const gpu::Constants &constants);
+// All of its shared memory.
+int words_with_exchange(const Launch &launch);
 // Grows shared memory from what resampling needs to what the later stages do. A shared curve takes its start, which
 // resampling has done with by then, and the exchange follows the curve.
 void plan_finishing_memory(Launch &launch);

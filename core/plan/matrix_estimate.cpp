@@ -47,10 +47,9 @@ double least_registers(const Launch &launch, const Pipeline &pipeline)
 double microseconds_of(const Launch &launch, const Pipeline &pipeline, int registers)
 {
     const gpu::Constants &k = launch.constants;
-    const int words = std::max(launch.shared_words, k.tiling.exchange_word + exchange_words(k));
-    const double resident =
-        resident_blocks(launch.chip.multiprocessor_shared_bytes, words, k.tiling.threads, registers);
-    const double blocks = divide_up(int(launch.grid[0] * launch.grid[1] * launch.grid[2]), launch.chip.multiprocessors);
+    const double resident = resident_blocks(launch.chip.multiprocessor_shared_bytes, words_with_exchange(launch),
+                                            k.tiling.threads, registers);
+    const double blocks = divide_up(int(blocks_of(launch)), launch.chip.multiprocessors);
     // After a few waves, blocks no longer start together.
     const bool is_steady = blocks > 2 * resident;
     const double waves = is_steady ? blocks / resident + 0.5 : std::ceil(blocks / resident);

@@ -122,9 +122,7 @@ bool try_matrix_tile(Launch &launch, const Conversion &conversion, const tuning:
                   rotated ? tile.horizontal : tile.vertical, tile.threads))
         return false;
     measure_tile(launch, precisions, reach);
-    const gpu::Constants &k = launch.constants;
-    const int words = std::max(launch.shared_words, k.tiling.exchange_word + exchange_words(k));
-    return (words + overrun_words(launch)) * 4 <= launch.most_shared_bytes;
+    return (words_with_exchange(launch) + overrun_words(launch)) * 4 <= launch.most_shared_bytes;
 }
 
 bool choose_matrix_tile(Launch &launch, const Conversion &conversion, const Precisions &precisions, const Reach &reach)

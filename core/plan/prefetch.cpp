@@ -32,13 +32,13 @@ bool suits_prefetching(const LaunchPlan &launch, const Conversion &conversion)
 
 void plan_prefetching(Launch &launch, const Conversion &conversion)
 {
+    gpu::Prefetch &prefetch = launch.params.prefetch = {};
+    if (!launch.constants.prefetches || (launch.constants.resamples && !pays_for_resampling(launch, conversion)))
+        return;
     const pixfuse_config &c = conversion.config;
     const Window &window = launch.window;
     const auto across = [&](double x) { return float(std::clamp((x - window.x) / window.width, 0.0, 1.0)); };
     const auto down = [&](double y) { return float(std::clamp((y - window.y) / window.height, 0.0, 1.0)); };
-    gpu::Prefetch &prefetch = launch.params.prefetch = {};
-    if (launch.constants.resamples && !pays_for_resampling(launch, conversion))
-        return;
     prefetch.left = across(c.crop_x);
     prefetch.right = across(c.crop_x + c.crop_w);
     prefetch.top = down(c.crop_y);

@@ -31,10 +31,8 @@ inline ItemCost decoding_cost(const gpu::Constants &k, int group)
     const bool reads_alpha_apart = k.colour.premultiply && !layout.channel[3].bits;
     const double instructions = 4 + channels * (k.colour.premultiply ? 4.5 : 2.5) + (k.reader.demosaic ? 14 : 0) +
                                 (k.colour.linearise ? 38 : 0) + (reads_alpha_apart ? 20 : 0);
-    const double wavefronts = 1.2 * channels + bytes_of_pixel(layout) / 2 +
-                              (k.colour.shared_decode && k.colour.linearise ? 12
-                               : k.colour.linearise                         ? 16
-                                                                            : 0);
+    const int lookups = k.colour.shared_decode ? 12 : 16;
+    const double wavefronts = 1.2 * channels + bytes_of_pixel(layout) / 2 + (k.colour.linearise ? lookups : 0);
     constexpr int pixels = gpu::block_width * gpu::block_height;
     return {pixels * instructions, pixels * wavefronts, k.colour.linearise && !k.colour.shared_decode ? 2.0 : 1.0};
 }

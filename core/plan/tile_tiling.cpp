@@ -128,8 +128,6 @@ Pair window_of_tile(const Launch &launch, int group, const std::array<TileReach,
     return size;
 }
 
-double blocks_of(const Launch &launch) { return double(launch.grid[0]) * launch.grid[1] * launch.grid[2]; }
-
 using Windows = std::array<Pair, gpu::group_count>;
 
 Windows windows_of_tile(const Launch &launch, const TileReaches &reaches)

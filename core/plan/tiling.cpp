@@ -35,12 +35,17 @@ int exchange_words(const gpu::Constants &k)
            ((k.writer.downsample_x == gpu::cosited) + 2 * (k.writer.halo_above + k.writer.halo_below));
 }
 
+int words_with_exchange(const Launch &launch)
+{
+    return std::max(launch.shared_words, launch.constants.tiling.exchange_word + exchange_words(launch.constants));
+}
+
 void plan_finishing_memory(Launch &launch)
 {
     gpu::Constants &k = launch.constants;
     if (k.colour.shared_decode && !k.colour.linearise)
         k.tiling.exchange_word = gpu::shared_curve_words;
-    launch.shared_words = std::max(launch.shared_words, k.tiling.exchange_word + exchange_words(k));
+    launch.shared_words = words_with_exchange(launch);
 }
 
 TileAxis tile_axis(const Launch &launch, int group, gpu::Direction direction)

@@ -25,7 +25,7 @@ struct Chip {
     }
 };
 
-// For bytes. `name` is the driver's.
+// Those that multiply bytes. `name` is the driver's.
 bool has_tensor_cores(int compute_capability, const char *name);
 
 } // namespace pixfuse
