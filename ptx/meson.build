@@ -54,7 +54,7 @@ foreach module : modules
 endforeach
 
 ptx_sources = [
-  files('directives.cpp', 'module.cpp', 'opcode.cpp', 'program.cpp', 'registers.cpp', 'specialise.cpp'),
+  files('directives.cpp', 'module.cpp', 'opcode.cpp', 'program.cpp', 'prune.cpp', 'registers.cpp', 'specialise.cpp'),
   custom_target(
     'embedded.cpp',
     input: ptx_files,

@@ -22,6 +22,9 @@ const Module &find_module(std::string_view name);
 // The kernel for these values of SPEC_0, SPEC_1 and so on. A first line lists them for the emulator.
 std::string specialise(const ptx::Program &program, std::span<const int> constants);
 
+// The same kernel without its jumps to the next line, and without the labels and constants that nothing names.
+std::string prune(std::string_view ptx);
+
 // Makes the driver keep a thread within `most` registers.
 void limit_registers(std::string &ptx, int most);
 

@@ -34,18 +34,6 @@ void refuse_placeholders(Text text, const char *why)
         require(false, why, line_at(text, at));
 }
 
-// Calls body(name) for each name and each number in the text.
-template <class Body>
-void each_name(Text text, Body body)
-{
-    while (!text.empty()) {
-        if (const Text name = take_name(text); !name.empty())
-            body(name);
-        else
-            text.remove_prefix(1);
-    }
-}
-
 // Ends at the first comma that is in no brackets.
 Text first_operand(Text operands)
 {

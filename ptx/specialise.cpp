@@ -8,6 +8,7 @@
 #include <memory>
 #include <memory_resource>
 #include <optional>
+#include <utility>
 
 #include "cuda/abi/types.hpp"
 #include "ptx/error.hpp"
@@ -67,14 +68,14 @@ class Folder {
 public:
     Folder(const Program &program, std::span<const int> constants)
         : program_(program), constants_(constants), values_(program.writers.size()), varies_(program.writers.size()),
-          reached_(program.blocks.size())
+          changed_at_(program.writers.size()), reached_(program.blocks.size())
     {
         // Knowledge only shrinks from one pass to the next, and a pass that loses none is right.
         reach(0);
         while (changed_) {
             changed_ = false;
             for (size_t block = 0; block < reached_.size(); block++)
-                if (reached_[block])
+                if (reached_[block] && is_stale(block))
                     run(block);
         }
     }
@@ -94,6 +95,7 @@ private:
     struct Reached {
         State entry;
         std::pmr::vector<Known> known; // by instruction
+        int run_at = 0;                // the time of its last run, or 0 if it has not run with this entry
     };
 
     static auto find(auto &state, int id)
@@ -116,7 +118,9 @@ private:
             // A value that is lost stays lost, or it could circle through a loop's registers for ever.
             if (values_[id] && values_[id] != value)
                 changed_ = varies_[id] = true;
-            values_[id] = value && !varies_[id] ? value : Value();
+            const Value next = value && !varies_[id] ? value : Value();
+            if (std::exchange(values_[id], next) != next)
+                changed_at_[id] = time_;
             return;
         }
         auto found = find(state_, id);
@@ -191,12 +195,32 @@ private:
             if (own != state_.end() && *own == known)
                 *kept++ = known;
         }
-        changed_ |= to <= from && kept != entry.end();
+        if (kept == entry.end())
+            return;
+        changed_ |= to <= from;
+        reached_[to]->run_at = 0;
         entry.erase(kept, entry.end());
+    }
+
+    // Whether anything that the block reads has changed since it last ran. After the first passes, little has.
+    bool is_stale(size_t block) const
+    {
+        const int run_at = reached_[block]->run_at;
+        const auto is_newer = [&](const Operand &in) {
+            return in.kind == Operand::reg && changed_at_[in.value] >= run_at;
+        };
+        const auto first = program_.code.begin();
+        return !run_at ||
+               std::any_of(first + program_.blocks[block].begin, first + program_.blocks[block].end,
+                           [&](const Instruction &instruction) {
+                               return std::ranges::any_of(instruction.in, is_newer) ||
+                                      (instruction.row_index >= 0 && changed_at_[instruction.row_index] >= run_at);
+                           });
     }
 
     void run(size_t block)
     {
+        reached_[block]->run_at = ++time_;
         state_ = reached_[block]->entry;
         for (int i = program_.blocks[block].begin; i < program_.blocks[block].end; i++) {
             const Instruction &instruction = program_.code[i];
@@ -227,9 +251,11 @@ private:
     std::pmr::monotonic_buffer_resource arena_{1 << 16};
     std::vector<Value> values_; // of the registers that have one writer
     std::vector<bool> varies_;
+    std::vector<int> changed_at_;
     std::vector<std::unique_ptr<Reached>> reached_; // by block
     State state_{&arena_};
     bool changed_ = true;
+    int time_ = 0; // counts the runs of blocks
 };
 
 // The driver unrolls a loop only if its count stands in the instruction, and never simplifies a division.

@@ -40,6 +40,18 @@ inline Text take_name(Text &text)
     return take_while(text, [](char c) { return is_name_part(c); });
 }
 
+// Calls body(name) for each name and each number in the text.
+template <class Body>
+void each_name(Text text, Body body)
+{
+    while (!text.empty()) {
+        if (const Text name = take_name(text); !name.empty())
+            body(name);
+        else
+            text.remove_prefix(1);
+    }
+}
+
 inline void skip_space(Text &text)
 {
     take_while(text, [](char c) { return c == ' ' || c == '\n'; });

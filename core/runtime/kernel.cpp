@@ -24,7 +24,7 @@ Kernel::Kernel(const Device &device, const Module &module, const ptx::Program &p
                const KernelLimits &limits)
     : device_(device), source_(module), constants_(std::move(constants)), waits_last_(limits.waits_last)
 {
-    std::string ptx = specialise(program, constants_);
+    std::string ptx = prune(specialise(program, constants_));
     if (limits.param_bytes)
         limit_params(ptx, limits.param_bytes);
     if (device.launch_overlapping_)

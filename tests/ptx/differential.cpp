@@ -55,7 +55,7 @@ TEST(kernels, do_the_same_when_specialised)
                 continue;
             Outcome outcome;
             try {
-                outcome = compare(whole, specialise(program, sample.constants), sample.constants, sample.memory);
+                outcome = compare(whole, prune(specialise(program, sample.constants)), sample.constants, sample.memory);
             } catch (const std::exception &error) {
                 outcome.difference = error.what();
             }
@@ -102,7 +102,7 @@ TEST(random_kernels, do_the_same_when_specialised)
     for (int i = 0; i < count; i++) {
         const std::string text = random_kernel();
         const std::vector<int> constants = random_constants();
-        const std::string specialised = specialise(ptx::Program(text), constants);
+        const std::string specialised = prune(specialise(ptx::Program(text), constants));
         const Listing whole(text);
         if (const std::string wrong = compare(whole, specialised, constants).difference; !wrong.empty())
             fail(std::string(wrong).append(". This:\n").append(text).append("became:\n").append(specialised));

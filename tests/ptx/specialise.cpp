@@ -50,6 +50,20 @@ TEST(specialise, folds_constants_and_drops_dead_blocks)
                "add.s32 %r3,%r2,5;\nmov.b32 word5,%r3;\nret;\n");
 }
 
+TEST(prune, drops_what_nothing_names)
+{
+    CHECK_EQ(prune("ret;\nmov.b32 %r1,5;\nmov.b32 %r11,-6;\nmov.pred %p1,1;\nbra.uni A;\nA:\nB:\n"
+                   "st.global.u32 [%rd1],%r11;\n@%p2 bra B;\n"),
+             string("ret;\nmov.b32 %r11,-6;\nB:\nst.global.u32 [%rd1],%r11;\n@%p2 bra B;\n"));
+}
+
+TEST(prune, keeps_guarded_lines_and_jumps_over_code)
+{
+    const string kept =
+        "ret;\n@%p1\nmov.b32 %r1,5;\n@%p1\nbra.uni A;\nA:\nbra.uni B;\ntrap;\nB:\nmov.b32 %r2,%tid.x;\n";
+    CHECK_EQ(prune(kept), kept);
+}
+
 TEST(specialise, divides_by_shifting)
 {
     check_fold("mov.u32 %r1,8;\ndiv.u32 %r2,%r3,%r1;\nrem.u32 %r4,%r3,%r1;\ndiv.s32 %r5,%r3,%r1;\n",

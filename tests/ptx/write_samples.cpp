@@ -14,7 +14,7 @@ int main() // NOLINT(bugprone-exception-escape): a refused sample should end the
         for (const test::Sample &sample : test::samples(chip)) {
             const ptx::Program &program =
                 programs.try_emplace(sample.module, find_module(sample.module).ptx).first->second;
-            std::string text = specialise(program, sample.constants);
+            std::string text = prune(specialise(program, sample.constants));
             if (sample.most_registers)
                 limit_registers(text, sample.most_registers);
             limit_params(text, sample.param_bytes);
