@@ -27,6 +27,8 @@ core_sources = files(
   'picture/planes.cpp',
   'picture/validate.cpp',
   'plan/colour.cpp',
+  'plan/column_kernel.cpp',
+  'plan/column_tables.cpp',
   'plan/convert_kernel.cpp',
   'plan/debander.cpp',
   'plan/deinterlacer.cpp',

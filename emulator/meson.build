@@ -7,6 +7,7 @@ emulator = shared_library(
   'errors.cpp',
   'kernels.cpp',
   'kernels_batch.cpp',
+  'kernels_column.cpp',
   'kernels_convert.cpp',
   'kernels_deband.cpp',
   'kernels_deinterlace.cpp',

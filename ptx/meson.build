@@ -2,6 +2,7 @@
 # emulator/kernels.cpp knows what the suffixes mean.
 modules = [
   {'name': 'batch', 'source': 'batch.cu', 'sm': 61, 'macros': []},
+  {'name': 'column', 'source': 'column.cu', 'sm': 61, 'macros': []},
   {'name': 'convert', 'source': 'convert.cu', 'sm': 61, 'macros': []},
   {'name': 'deband', 'source': 'deband.cu', 'sm': 61, 'macros': []},
   {'name': 'deinterlace', 'source': 'deinterlace.cu', 'sm': 61, 'macros': []},

@@ -68,4 +68,40 @@ inline double waves_of(const Launch &launch, int registers)
     return blocks_of(launch) / resident / launch.chip.multiprocessors;
 }
 
+// Remembers the launch that has had the least estimate.
+class BestTile {
+public:
+    explicit BestTile(Launch &launch) : launch_(launch) {}
+
+    void offer(double microseconds)
+    {
+        if (microseconds >= least_)
+            return;
+        least_ = microseconds;
+        constants_ = launch_.constants;
+        grid_ = launch_.grid;
+        shared_words_ = launch_.shared_words;
+        most_registers_ = launch_.most_registers;
+    }
+
+    // Puts it back.
+    double take()
+    {
+        if (!std::isinf(least_)) {
+            launch_.constants = constants_;
+            launch_.grid = grid_;
+            launch_.shared_words = shared_words_;
+            launch_.most_registers = most_registers_;
+        }
+        return least_;
+    }
+
+private:
+    Launch &launch_;
+    double least_ = INFINITY;
+    gpu::Constants constants_{};
+    std::array<unsigned, 3> grid_{};
+    int shared_words_ = 0, most_registers_ = 0;
+};
+
 } // namespace pixfuse

@@ -19,7 +19,7 @@ std::vector<int> family_constants(gpu::Constants k)
     k.limbs = 0;
     forget_steps(k);
     k.summing = {};
-    k.lines = 0;
+    k.lines = k.open_rows = 0;
     std::ranges::fill(k.staging, gpu::Staging{});
     return constants_of(k);
 }

@@ -51,7 +51,7 @@ size_t LaunchPlan::param_bytes() const
 {
     if (gpu::is_graded(constants.colour))
         return sizeof(gpu::GradedParams);
-    if (module == "tile" || constants.staged)
+    if (uses_staging())
         return sizeof params;
     if (constants.device_weights)
         return offsetof(gpu::Params, staging);
@@ -62,8 +62,10 @@ void LaunchPlan::serve_any_size()
 {
     any_size = true;
     shared_words += overrun_words(*this);
-    // The other kernels' usual limits are for loops that are unrolled.
-    if (module != "tile")
+    if (constants.open_rows)
+        most_registers = column_registers(constants, true);
+    // The integer kernels' usual limits are for loops that are unrolled.
+    if (constants.limbs)
         most_registers = constants.colour.light && !constants.staged ? tuning::any_size_registers_with_curves : 0;
 }
 

@@ -57,6 +57,8 @@ struct LaunchPlan : Launch {
     // How much of the params the kernel reads.
     size_t param_bytes() const;
     void serve_any_size();
+    // The staged, tile and column kernels do.
+    bool uses_staging() const { return constants.resamples && (!constants.limbs || constants.staged); }
     bool has_two_launches() const { return constants.summing == gpu::from_scratch; }
 };
 
@@ -74,11 +76,14 @@ LaunchPlan plan_fixed(const Pipeline &pipeline, const Chip &chip, bool has_scrat
 // does.
 std::vector<LaunchPlan> plan_moving(const Pipeline &pipeline, const Chip &chip);
 
-// ---- convert_kernel.cpp, tile_kernel.cpp, matrix_kernel.cpp and matrix_moving.cpp ----
+// ---- convert_kernel.cpp, tile_kernel.cpp, column_kernel.cpp, matrix_kernel.cpp and matrix_moving.cpp ----
 
 LaunchPlan plan_convert(const Pipeline &pipeline);
-LaunchPlan plan_tile(const Pipeline &pipeline, const Chip &chip, bool has_scratch);
+// The tile kernel or the column kernel.
+LaunchPlan plan_floats(const Pipeline &pipeline, const Chip &chip, bool has_scratch);
 std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline, const Chip &chip);
+// The column kernel's limit, where a tile may take several rounds or where it has one.
+int column_registers(const gpu::Constants &k, bool has_rounds);
 // These are for the staged kernel too. They give nothing if integers cannot keep the accuracy promise, or if some chips
 // would have too little shared memory. The first also gives nothing where two launches are faster.
 std::optional<LaunchPlan> plan_matrix(const Pipeline &pipeline, const Chip &chip);
@@ -86,7 +91,8 @@ std::vector<LaunchPlan> plan_moving_matrix(const Pipeline &pipeline, const Chip 
 
 // ---- prefetch.cpp ----
 
-bool suits_prefetching(const LaunchPlan &launch, const Conversion &conversion);
+// Gives Constants::prefetches.
+int choose_prefetching(const LaunchPlan &launch, const Conversion &conversion);
 // For the grid that is set.
 void plan_prefetching(Launch &launch, const Conversion &conversion);
 

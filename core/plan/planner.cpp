@@ -1,6 +1,7 @@
 // The one place that chooses a kernel and its module.
 #include <algorithm>
 
+#include "core/picture/geometry.hpp"
 #include "core/plan/launch_plan.hpp"
 #include "core/plan/tuning.hpp"
 
@@ -13,21 +14,46 @@ bool suits_integers(const Pipeline &pipeline)
     return !pipeline.src.is(Format::floating) && !pipeline.linearises && !pipeline.config.depth;
 }
 
+// On large pictures, the staged kernel falls behind as the ratio grows, and where deep colour times alpha needs a third
+// limb.
+std::optional<LaunchPlan> plan_faster_floats(const gpu::Constants &staged, const Pipeline &pipeline, const Chip &chip,
+                                             bool has_scratch)
+{
+    const pixfuse_config &c = pipeline.config;
+    if (c.crop_w * c.crop_h < tuning::least_large_pixels && !chip.prefers_column)
+        return std::nullopt;
+    const double ratio = std::min(mapping_of(c, true).scale(), mapping_of(c, false).scale());
+    const bool one_grid = groups_of(staged) == 1;
+    const bool deep = staged.limbs == 3 && pipeline.premultiplies && pipeline.src.depth() > 8;
+    if ((deep && ratio > 1) || (one_grid && ratio >= tuning::tile_beats_staged))
+        return plan_floats(pipeline, chip, has_scratch);
+    if (!one_grid || (ratio < tuning::column_beats_staged && !chip.prefers_column))
+        return std::nullopt;
+    LaunchPlan floats = plan_floats(pipeline, chip, has_scratch);
+    const int open_rows = floats.constants.open_rows;
+    if (open_rows && (open_rows <= tuning::bicubic_open_rows || chip.prefers_column))
+        return floats;
+    return std::nullopt;
+}
+
 LaunchPlan choose_kernel(const Pipeline &pipeline, const Chip &chip, bool has_scratch)
 {
     if (!pipeline.has(Stage::resample))
         return plan_convert(pipeline);
-    if (suits_integers(pipeline))
-        if (std::optional<LaunchPlan> matrix = plan_matrix(pipeline, chip))
-            return std::move(*matrix);
-    return plan_tile(pipeline, chip, has_scratch);
+    std::optional<LaunchPlan> integers = suits_integers(pipeline) ? plan_matrix(pipeline, chip) : std::nullopt;
+    if (!integers)
+        return plan_floats(pipeline, chip, has_scratch);
+    if (integers->constants.staged)
+        if (std::optional<LaunchPlan> floats = plan_faster_floats(integers->constants, pipeline, chip, has_scratch))
+            return std::move(*floats);
+    return std::move(*integers);
 }
 
 void suit_chip(LaunchPlan &launch, const Pipeline &pipeline, const Chip &chip)
 {
     launch.chip = chip;
-    launch.constants.prefetches = suits_prefetching(launch, pipeline);
-    if (launch.constants.staged || launch.module == "tile")
+    launch.constants.prefetches = choose_prefetching(launch, pipeline);
+    if (launch.uses_staging())
         launch.shared_limit = chip.block_shared_bytes();
     if (!launch.constants.limbs || chip.compute_capability >= 80)
         return;

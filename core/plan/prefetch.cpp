@@ -3,6 +3,7 @@
 
 #include "core/picture/geometry.hpp"
 #include "core/plan/block_cost.hpp"
+#include "cuda/abi/column.hpp"
 
 namespace pixfuse {
 namespace {
@@ -19,15 +20,17 @@ bool pays_for_resampling(const Launch &launch, const Conversion &conversion)
 
 } // namespace
 
-bool suits_prefetching(const LaunchPlan &launch, const Conversion &conversion)
+int choose_prefetching(const LaunchPlan &launch, const Conversion &conversion)
 {
     const bool goes_down = !conversion.transposed && !mapping_of(conversion.config, false).reversed;
+    if (!goes_down || conversion.src.is(Format::surface) ||
+        launch.chip.cache_bytes < tuning::least_prefetching_cache_bytes)
+        return 0;
+    if (launch.constants.open_rows)
+        return pays_for_resampling(launch, conversion) ? 1 : gpu::prefetch_down_columns;
     // The others have enough arithmetic to hide their loads behind.
-    const bool waits = launch.constants.limbs ||
-                       (launch.has_two_launches() && pays_for_resampling(launch, conversion)) ||
-                       (!launch.constants.resamples && !launch.constants.colour.light);
-    return goes_down && waits && !conversion.src.is(Format::surface) &&
-           launch.chip.cache_bytes >= tuning::least_prefetching_cache_bytes;
+    return launch.constants.limbs || (launch.has_two_launches() && pays_for_resampling(launch, conversion)) ||
+           (!launch.constants.resamples && !launch.constants.colour.light);
 }
 
 void plan_prefetching(Launch &launch, const Conversion &conversion)

@@ -1,15 +1,16 @@
-// What the tile kernel's parts cost. Instructions are as counted in its machine code.
+// What the parts of the tile and column kernels cost. Instructions are as counted in their machine code.
 #pragma once
 
 #include "core/plan/block_cost.hpp"
+#include "cuda/abi/column.hpp"
 
 namespace pixfuse {
 
-inline double microseconds_of(const BlockCost &cost, const Chip &chip, double blocks, int shared_words)
+inline double microseconds_of(const BlockCost &cost, const Chip &chip, double blocks, int shared_words,
+                              int registers = tuning::tile_registers)
 {
     const auto fitting = [&](int kept_bytes) {
-        return resident_blocks(chip.multiprocessor_shared_bytes - kept_bytes, shared_words, cost.threads,
-                               tuning::tile_registers);
+        return resident_blocks(chip.multiprocessor_shared_bytes - kept_bytes, shared_words, cost.threads, registers);
     };
     // A block that fits only by taking the last of the L1 cache counts as half, since loads wait there.
     const double resident = (fitting(0) + fitting(tuning::least_l1_cache_bytes)) / 2.0;
@@ -54,6 +55,12 @@ inline ItemCost vertical_cost(const gpu::Constants &k, double rows)
     return {60 + rows * (16 * product_cost(k) + 6), 7.5 * rows + 50};
 }
 
+// For one output of a region that has few.
+inline ItemCost single_vertical_cost(const gpu::Constants &k, double rows)
+{
+    return {60 + rows * (product_cost(k) + 3), 2 * rows};
+}
+
 // For a pixel block that is filtered into registers.
 inline ItemCost block_cost(const gpu::Constants &k, double rows)
 {
@@ -67,6 +74,23 @@ inline BlockCost finishing_cost(const gpu::Constants &k)
     cost.add_loop(k.tiling.threads, {80, 0, 1});
     cost.add_loop(k.tiling.blocks_x * k.tiling.blocks_y, k.colour.light ? ItemCost{700, 250, 1} : ItemCost{300, 30, 0});
     return cost;
+}
+
+// The column kernel's, for one thread's part of two source rows.
+inline ItemCost row_pair_cost(const gpu::Constants &k)
+{
+    constexpr double share = double(gpu::column_width) / gpu::block_width;
+    const ItemCost decoding = decoding_cost(k, 0);
+    const int products = gpu::block_height * gpu::column_width * slots_of(k.group[0]) * k.open_rows;
+    return {decoding.instructions * share + products + 50, decoding.wavefronts * share, 1};
+}
+
+// And for a pixel block of two bands of `samples`, output stages included.
+inline ItemCost round_cost(const gpu::Constants &k, double samples)
+{
+    const int channels = slots_of(k.group[0]);
+    return {2 * samples * (8.5 * channels * product_cost(k) + 3) + (k.colour.light ? 750 : 350),
+            2 * samples * (2 * channels + 4), 2};
 }
 
 } // namespace pixfuse

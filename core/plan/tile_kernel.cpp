@@ -1,4 +1,4 @@
-// Plans the general resampler.
+// Plans the resamplers in floats: the tile kernel, or the column kernel where that is faster.
 #include "core/plan/tile_kernel.hpp"
 
 #include <cmath>
@@ -40,10 +40,11 @@ void plan_scratch(LaunchPlan &launch)
 
 } // namespace
 
-LaunchPlan plan_tile(const Pipeline &pipeline, const Chip &chip, bool has_scratch)
+LaunchPlan plan_floats(const Pipeline &pipeline, const Chip &chip, bool has_scratch)
 {
     LaunchPlan launch = start_tile(pipeline);
-    std::vector<TileWeights> weights;
+    const LaunchPlan start = launch;
+    std::vector<TileWeights> weights; // by group, and then by Direction
     TileReaches reaches;
     for (int g = 0; g < groups_of(launch.constants); g++)
         for (const gpu::Direction direction : directions)
@@ -53,7 +54,11 @@ LaunchPlan plan_tile(const Pipeline &pipeline, const Chip &chip, bool has_scratc
     // whether or not the driver has scratch memory.
     Launch in_two = launch;
     const double whole = choose_whole_window(launch, pipeline, reaches);
-    if (choose_two_launches(in_two, pipeline, reaches) < whole) {
+    const double two = choose_two_launches(in_two, pipeline, reaches);
+    if (auto columns =
+            plan_columns(start, pipeline, chip, weights[gpu::horizontal], weights[gpu::vertical], std::min(whole, two)))
+        return std::move(*columns);
+    if (two < whole) {
         static_cast<Launch &>(launch) = in_two;
         if (!has_scratch)
             choose_by_regions(launch, pipeline, reaches, true);
@@ -64,8 +69,8 @@ LaunchPlan plan_tile(const Pipeline &pipeline, const Chip &chip, bool has_scratc
         launch.most_shared_bytes = chip.block_shared_bytes();
         choose_whole_window(launch, pipeline, reaches);
     }
-    for (const TileWeights &axis : weights)
-        axis.add_tables(launch);
+    for (size_t i = 0; i < weights.size(); i++)
+        weights[i].add_tables(launch, i % 2 == gpu::horizontal ? tile_gain(pipeline) : 1);
     if (launch.has_two_launches())
         plan_scratch(launch);
     return launch;

@@ -51,22 +51,30 @@ public:
     TileWeights(const Pipeline &pipeline, const Window &window, int group, gpu::Direction direction);
 
     const TileReach &reach() const { return reach_; }
-    // For the tiling that is set.
-    void add_tables(LaunchPlan &launch) const;
+    const Axis &axis(int field) const { return axes_[field]; }
+    const std::vector<Taps> &taps(int field) const { return outputs_[field]; }
+    // For the tiling that is set, and multiplied by `gain`.
+    void add_tables(LaunchPlan &launch, double gain) const;
 
 private:
     class Writer;
 
-    void add_tiles(LaunchPlan &launch, int field) const;
-    void add_regions(LaunchPlan &launch, int field) const;
+    void add_tiles(LaunchPlan &launch, int field, double gain) const;
+    void add_regions(LaunchPlan &launch, int field, double gain) const;
 
     int group_;
     gpu::Direction direction_;
-    double gain_;
     std::vector<Axis> axes_; // by field
     std::vector<std::vector<Taps>> outputs_;
     TileReach reach_;
 };
+
+// ---- column_kernel.cpp ----
+
+// `launch` is what the tile kernel starts from. Gives nothing if the column kernel cannot do the job, or is estimated
+// to take `microseconds` or more.
+std::optional<LaunchPlan> plan_columns(LaunchPlan launch, const Pipeline &pipeline, const Chip &chip,
+                                       const TileWeights &across, const TileWeights &down, double microseconds);
 
 // What a value from the reader is multiplied by on its way through both passes.
 inline double tile_gain(const Pipeline &pipeline)

@@ -16,8 +16,8 @@ using Bounds = std::array<int, 2>; // a first tap, and the sample after a last
 // One field's table.
 class TileWeights::Writer {
 public:
-    Writer(const TileWeights &weights, const gpu::Constants &k, int field)
-        : weights_(weights), outputs_(weights.outputs_[field]), staging_(k.staging[weights.group_])
+    Writer(const TileWeights &weights, const gpu::Constants &k, int field, double gain)
+        : weights_(weights), outputs_(weights.outputs_[field]), staging_(k.staging[weights.group_]), gain_(gain)
     {
     }
 
@@ -64,7 +64,7 @@ private:
             const Taps &output = taps_of(first_output + i);
             for (int j = std::max(output.start, from); j < std::min(output.end(), to); j++)
                 band[gpu::band_header_words + (j - from) * gpu::band_size + i] =
-                    std::bit_cast<uint32_t>(float(output.weights[j - output.start] * weights_.gain_));
+                    std::bit_cast<uint32_t>(float(output.weights[j - output.start] * gain_));
         }
         for (int i = 0; i < count; i += 2) {
             const Bounds pair = bounds_of(first_output + i, std::min(2, count - i));
@@ -75,12 +75,13 @@ private:
     const TileWeights &weights_;
     const std::vector<Taps> &outputs_;
     const gpu::Staging &staging_;
+    double gain_;
     WeightSets<uint32_t> bands_;
     std::vector<gpu::Interval> entries_;
 };
 
 TileWeights::TileWeights(const Pipeline &pipeline, const Window &window, int group, gpu::Direction direction)
-    : group_(group), direction_(direction), gain_(direction == gpu::horizontal ? tile_gain(pipeline) : 1)
+    : group_(group), direction_(direction)
 {
     for (int f = 0; f < pipeline.fields(); f++) {
         axes_.push_back(axis_of(pipeline, group, direction, f, window.start(direction)));
@@ -102,22 +103,22 @@ TileWeights::TileWeights(const Pipeline &pipeline, const Window &window, int gro
     reach_.band = reach_.window(0, 1, axes_[0].count, gpu::band_size, direction == gpu::horizontal ? 4 : 1);
 }
 
-void TileWeights::add_tables(LaunchPlan &launch) const
+void TileWeights::add_tables(LaunchPlan &launch, double gain) const
 {
     for (int f = 0; f < int(axes_.size()); f++)
         if (launch.has_two_launches())
-            add_regions(launch, f);
+            add_regions(launch, f, gain);
         else
-            add_tiles(launch, f);
+            add_tiles(launch, f, gain);
 }
 
-void TileWeights::add_tiles(LaunchPlan &launch, int field) const
+void TileWeights::add_tiles(LaunchPlan &launch, int field, double gain) const
 {
     const gpu::Constants &k = launch.constants;
     const TileAxis axis = tile_axis(launch, group_, direction_);
     const int block = direction_ == gpu::horizontal ? gpu::block_width : gpu::block_height;
     const int region = k.summing == gpu::by_regions ? k.staging[group_].size[direction_] : INT_MAX;
-    Writer writer(*this, k, field);
+    Writer writer(*this, k, field, gain);
     const auto first_output = [&](int tile) { return tile * axis.stride - axis.halo; };
     int intervals = 1;
     for (int tile = 0; tile < axis.tiles; tile++) {
@@ -134,7 +135,7 @@ void TileWeights::add_tiles(LaunchPlan &launch, int field) const
 }
 
 // Regions are counted from the first that the crop touches in either field.
-void TileWeights::add_regions(LaunchPlan &launch, int field) const
+void TileWeights::add_regions(LaunchPlan &launch, int field, double gain) const
 {
     const gpu::Staging &staging = launch.constants.staging[group_];
     const Axis &axis = axes_[field];
@@ -152,7 +153,7 @@ void TileWeights::add_regions(LaunchPlan &launch, int field) const
         reached[i].to = (taps.end() - 1) / size + 1 - first;
         std::fill(first_outputs.begin() + reached[i].from, first_outputs.begin() + reached[i].to, output);
     }
-    Writer writer(*this, launch.constants, field);
+    Writer writer(*this, launch.constants, field, gain);
     for (int n = 0; n < count; n++) {
         const int from = (first + n) * size;
         writer.add(from, first_outputs[n] < 0 ? from : std::min(from + size, axis.high + 1), first_outputs[n],

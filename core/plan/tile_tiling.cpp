@@ -14,20 +14,21 @@ using gpu::horizontal;
 using gpu::vertical;
 using Pair = std::array<int, 2>; // by Direction
 
-// What one group filters at one go: a tile's window, or a region.
-struct Piece {
-    int group;
-    Pair size, outputs;
-    double blocks;  // of the launch
-    int word;       // where its part of shared memory starts
-    int tile_words; // of a tile that takes the place of the decoded rows, once they are done with
-};
-
 struct Passes {
     gpu::Staging staging{};
     BlockCost cost{};
     int end_word = 0;
     double microseconds = INFINITY;
+};
+
+// What one group filters at one go: a tile's window, or a region.
+struct Piece {
+    int group;
+    Pair size, outputs;
+    double blocks;                  // of the launch
+    int word;                       // where its part of shared memory starts
+    int tile_words;                 // of a tile that takes the place of the decoded rows, once they are done with
+    const Passes *beside = nullptr; // other blocks of the launch, which get as much shared memory as these
 };
 
 // Lays the passes out, with the chunks of rows that take least time.
@@ -36,7 +37,12 @@ Passes plan_passes(const Launch &launch, const Piece &piece, const std::array<Ti
     const gpu::Constants &k = launch.constants;
     const auto [width, height] = piece.size;
     const int channels = slots_of(k.group[piece.group]);
+    const bool scatters = k.summing == gpu::from_scratch;
+    // These blocks have little to do, and so spend much of their time waiting for their intervals and weights.
+    const bool lean = scatters && slots_of(k.group[0]) == 1 && !k.colour.premultiply;
+    const int registers = lean ? tuning::lean_scatter_registers : tuning::tile_registers;
     BlockCost fixed{k.tiling.threads};
+    fixed.add_loop(k.tiling.threads, {0, 0, lean ? 2.0 : 0});
     gpu::Staging staging{};
     Pair bands{}, weight_words{};
     for (const gpu::Direction d : directions) {
@@ -50,6 +56,8 @@ Passes plan_passes(const Launch &launch, const Piece &piece, const std::array<Ti
     if (gpu::filters_into_blocks(k))
         fixed.add_loop(k.tiling.blocks_x * k.tiling.blocks_y,
                        block_cost(k, std::max(bands[vertical] - 2 * reach[vertical].step, 1.0)));
+    else if (scatters && gpu::has_few_outputs(staging, channels, k.tiling.threads))
+        fixed.add_loop(channels * piece.outputs[0] * piece.outputs[1], single_vertical_cost(k, bands[vertical]));
     else
         fixed.add_loop(channels * piece.outputs[0] * piece.outputs[1] / 16, vertical_cost(k, bands[vertical]));
     // Rows seldom start on a sector of the cache.
@@ -78,7 +86,10 @@ Passes plan_passes(const Launch &launch, const Piece &piece, const std::array<Ti
         cost.add_loop(width / gpu::block_width * (height % rows) / gpu::block_height, decoding);
         cost.add_loop(spacing * piece.outputs[horizontal] / band_size, horizontal_cost(k, bands[horizontal], spacing),
                       divide_up(height, rows));
-        if (const double time = microseconds_of(cost, launch.chip, piece.blocks, end_word); time < best.microseconds)
+        double time = microseconds_of(cost, launch.chip, piece.blocks, end_word, registers);
+        if (piece.beside && end_word > piece.beside->end_word)
+            time += piece.beside->microseconds * (end_word - piece.beside->end_word) / end_word;
+        if (time < best.microseconds)
             best = {staging, cost, end_word, time};
     }
     return best;
@@ -98,10 +109,7 @@ int tile_words_of(const Launch &launch, int group)
 }
 
 // A curve that the source stages use comes first in shared memory.
-int curve_words(const gpu::Constants &k)
-{
-    return k.colour.shared_decode && k.colour.linearise ? gpu::shared_curve_words : 0;
-}
+int curve_words(const gpu::Constants &k) { return gpu::shares_curve_before(k.colour) ? gpu::shared_curve_words : 0; }
 
 // They come next, and this gives their end.
 int place_records(Launch &launch)
@@ -170,45 +178,11 @@ double lay_out(Launch &launch, const TileReaches &reaches, const Windows &window
                : INFINITY;
 }
 
-// Remembers the launch that has had the least estimate.
-class Best {
-public:
-    explicit Best(Launch &launch) : launch_(launch) {}
-
-    void offer(double microseconds)
-    {
-        if (microseconds >= least_)
-            return;
-        least_ = microseconds;
-        constants_ = launch_.constants;
-        grid_ = launch_.grid;
-        shared_words_ = launch_.shared_words;
-    }
-
-    // Puts it back.
-    double take()
-    {
-        if (!std::isinf(least_)) {
-            launch_.constants = constants_;
-            launch_.grid = grid_;
-            launch_.shared_words = shared_words_;
-        }
-        return least_;
-    }
-
-private:
-    Launch &launch_;
-    double least_ = INFINITY;
-    gpu::Constants constants_{};
-    std::array<unsigned, 3> grid_{};
-    int shared_words_ = 0;
-};
-
 // Leaves `launch` as estimate() leaves it for the best of the tiles.
 template <class Estimate>
 double choose_tile(Launch &launch, const Conversion &conversion, std::span<const tuning::Tile> tiles, Estimate estimate)
 {
-    Best best(launch);
+    BestTile best(launch);
     for (const tuning::Tile &tile : tiles)
         if (set_tile(launch, conversion, tile.horizontal, tile.vertical, tile.threads))
             best.offer(estimate());
@@ -216,7 +190,7 @@ double choose_tile(Launch &launch, const Conversion &conversion, std::span<const
 }
 
 // Tries every number of threads and of lines on the tile that is set.
-void try_whole_window(Launch &launch, const TileReaches &reaches, Best &best)
+void try_whole_window(Launch &launch, const TileReaches &reaches, BestTile &best)
 {
     gpu::Constants &k = launch.constants;
     const Windows windows = windows_of_tile(launch, reaches);
@@ -253,7 +227,8 @@ ItemCost gathering_cost(double partials)
 }
 
 // The smallest tile has to have room beside these regions, for a driver that has no scratch memory.
-Scatter choose_regions(const Launch &smallest, int group, const std::array<TileReach, 2> &reach)
+Scatter choose_regions(const Launch &smallest, int group, const std::array<TileReach, 2> &reach,
+                       const Passes *luma = nullptr)
 {
     const gpu::Constants &k = smallest.constants;
     const int channels = slots_of(k.group[group]);
@@ -272,7 +247,7 @@ Scatter choose_regions(const Launch &smallest, int group, const std::array<TileR
             if (bytes > tuning::most_scratch_bytes / 2 ||
                 4 * channels * height * outputs[horizontal] > smallest.most_shared_bytes)
                 continue;
-            const Passes passes = plan_passes(smallest, {group, size, outputs, blocks, curve_words(k), 0}, reach);
+            const Passes passes = plan_passes(smallest, {group, size, outputs, blocks, curve_words(k), 0, luma}, reach);
             const double partials = reached(vertical) * reached(horizontal);
             BlockCost gathering{gpu::warp_size};
             gathering.add_loop(1, gathering_cost(partials));
@@ -320,7 +295,7 @@ double choose_whole_window(Launch &launch, const Conversion &conversion, const T
             const Windows windows = windows_of_tile(launch, reaches);
             return lay_out(launch, reaches, windows, windows);
         });
-    Best best(launch);
+    BestTile best(launch);
     for (const int width : tuning::tile_widths)
         for (const int height : tuning::tile_heights)
             if (width * height <= gpu::max_threads && set_tile(launch, conversion, width, height, gpu::max_threads))
@@ -355,7 +330,7 @@ double choose_two_launches(Launch &launch, const Conversion &conversion, const T
     for (const int lines : tuning::tile_lines) {
         k.lines = lines;
         const Scatter luma = choose_regions(launch, 0, reaches[0]);
-        const Scatter chroma = groups_of(k) > 1 ? choose_regions(launch, 1, reaches[1]) : Scatter{{}, 0};
+        const Scatter chroma = groups_of(k) > 1 ? choose_regions(launch, 1, reaches[1], &luma.passes) : Scatter{{}, 0};
         if (const double time = luma.microseconds + chroma.microseconds; time < least)
             least = time, best_lines = lines, scatters = {luma, chroma};
     }

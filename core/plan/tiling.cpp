@@ -43,7 +43,7 @@ int words_with_exchange(const Launch &launch)
 void plan_finishing_memory(Launch &launch)
 {
     gpu::Constants &k = launch.constants;
-    if (k.colour.shared_decode && !k.colour.linearise)
+    if (gpu::shares_curve_after(k.colour))
         k.tiling.exchange_word = gpu::shared_curve_words;
     launch.shared_words = words_with_exchange(launch);
 }

@@ -70,6 +70,33 @@ constexpr double most_scratch_bytes = 32 << 20;
 constexpr int tile_registers = 96;
 constexpr int premultiplying_tile_registers = 128; // a pixel block's four channels are decoded together
 
+// What the driver takes for the first of two launches, if the source has no stage and its luma is a group of its own.
+constexpr int lean_scatter_registers = 56;
+
+// The column kernel estimates the time of every combination of these, and of every height up to the last.
+constexpr int column_threads[] = {64, 96, 128, 192, 256};
+constexpr int column_round_blocks[] = {1, 2, 3, 4, 6, 8};
+constexpr int most_column_blocks = 32;
+// The open rows' sums stay in registers while a round is written. With more than these, that needs every register.
+constexpr int column_registers = 168;
+constexpr int most_kept_sums = 48;
+// The estimates are rough, so it must take less than this share of the tile kernel's time. At a lower ratio than this,
+// it gains only in linear light.
+constexpr double column_share = 0.9;
+constexpr double least_column_ratio = 1.2;
+// Its first rounds are staggered from this many bytes of source for each output pixel, with rounds of this many
+// pixel blocks, in tiles of at least that many.
+constexpr double staggering_bytes = 30;
+constexpr int staggering_round_blocks = 4;
+constexpr int staggering_blocks = 16;
+constexpr double staggered_share = 0.85; // of the time
+// For RGB and Bayer, the column kernel beats the staged kernel from the first of these ratios on, unless more rows are
+// open than with bicubic. From the second, the tile kernel does too.
+constexpr double column_beats_staged = 2;
+constexpr int bicubic_open_rows = 4;
+constexpr double tile_beats_staged = 5.5;
+constexpr double least_large_pixels = 1280 * 720; // below which the staged kernel keeps its work
+
 // For the estimates. Rates are for one multiprocessor, and are the same for every chip.
 constexpr int least_l1_cache_bytes = 32 * 1024;
 constexpr int multiprocessor_registers = 64 * 1024;

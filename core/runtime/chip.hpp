@@ -13,7 +13,8 @@ struct Chip {
     bool has_tensor_cores = true;
     int multiprocessors = 132;
     int multiprocessor_shared_bytes = 228 * 1024;
-    int cache_bytes = 50 << 20; // L2
+    int cache_bytes = 50 << 20;  // L2
+    bool prefers_column = false; // for tests, whose pictures are too small to choose that kernel
 
     // The limits on registers trade a few spills for more blocks at once, which has been timed on this chip alone.
     bool may_spill() const { return compute_capability == 90; }

@@ -65,6 +65,7 @@ void Device::describe_chip()
              minor);
     if (const char *lower = std::getenv("PIXFUSE_COMPUTE_CAPABILITY"))
         chip_.compute_capability = int(std::min<long>(chip_.compute_capability, std::strtol(lower, nullptr, 10)));
+    chip_.prefers_column = std::getenv("PIXFUSE_PREFER_COLUMN") != nullptr;
 
     char name[256];
     CALL(*this, cuDeviceGetName, name, sizeof name, device_);

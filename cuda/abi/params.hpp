@@ -99,6 +99,10 @@ struct Colour {
     int lut_1d, lut_3d, dolby_vision;
 };
 
+// Whether the copy for `shared_decode` is made for the stages before resampling, or for those after.
+constexpr bool shares_curve_before(const Colour &colour) { return colour.shared_decode && colour.linearise; }
+constexpr bool shares_curve_after(const Colour &colour) { return colour.shared_decode && !colour.linearise; }
+
 // For Writer::border: most pixel blocks have none, so it pays to ask first.
 constexpr int rare_border = 2;
 
@@ -135,6 +139,7 @@ struct Constants {
     Interpolation interp; // for those
     Summing summing;      // tile kernel
     int lines;            // that each of its threads filters at once in the horizontal pass
+    int open_rows;        // column kernel: the most output rows to which one source row adds
     Staging staging[group_count];
 };
 
@@ -235,7 +240,7 @@ struct Params {
     Transform last;
     Tiling tiling;
     Sampling sampling[2][group_count][2]; // by field, group and Direction
-    // The staged and tile kernels alone have these.
+    // The staged, tile and column kernels alone have these.
     Staging staging[group_count];
     Quantiser quantiser[group_count];
     Regions regions[group_count];

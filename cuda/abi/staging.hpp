@@ -9,9 +9,9 @@ namespace pixfuse::gpu {
 // Each pair is by Direction. Like Tiling, this is among both the constants and the params.
 struct Staging {
     int size[2];     // the most source samples under a tile, or the size of a region
-    int chunk_rows;  // source rows that are decoded at a time
+    int chunk_rows;  // source rows that are decoded at a time, or for the column kernel the output rows of a round
     int source_word; // those rows
-    // The tile kernel alone has these.
+    // The tile kernel has these, and the column kernel the horizontal `outputs` and `band_words`.
     int outputs[2];    // of a tile or a region, rounded up to whole bands
     int filtered_word; // all rows, after the horizontal pass
     int weights_word[2];
@@ -54,6 +54,12 @@ enum Summing : int {
     to_scratch,   // the first of two launches: each block takes one region
     from_scratch, // the second: each block adds up its tile's partial sums
 };
+
+// Then the first launch's vertical pass gives each output a thread of its own.
+constexpr bool has_few_outputs(const Staging &region, int channels, int threads)
+{
+    return region.outputs[horizontal] * region.outputs[vertical] * channels <= threads;
+}
 
 constexpr int partials_at_once = 12; // loads that wait together, in the second launch
 

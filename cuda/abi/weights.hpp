@@ -8,7 +8,8 @@ namespace pixfuse::gpu {
 
 // ---- Weights from tables ----
 
-// One direction of one group. Offsets count bytes in Params::tables.
+// One direction of one group. Offsets count bytes in Params::tables. The column kernel's horizontal table is the tile
+// kernel's, and its vertical one has a Descent for each tile and a RowPair with its weights for each two source rows.
 struct WeightTable {
     int entries;   // tile kernel: Intervals. Matrix kernel: a StripEntry or BandEntry for each warp, counted in those
     int weights;   // tile kernel: bands

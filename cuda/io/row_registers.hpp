@@ -7,9 +7,12 @@
 namespace pixfuse::gpu {
 
 // Values by channel, row and column. Subsampled chroma uses the first rows and columns.
-struct PixelBlock {
-    float value[4][block_height][block_width];
+template <int Columns>
+struct Pixels {
+    float value[4][block_height][Columns];
 };
+
+using PixelBlock = Pixels<block_width>;
 
 DEVICE bool is_chroma(int channel) { return channel == 1 || channel == 2; }
 DEVICE int first_word(int plane) { return plane ? first_plane_words + (plane - 1) * other_plane_words : 0; }
@@ -86,10 +89,12 @@ DEVICE void load_words(const u8 *at, int bytes, int left, bool aligned, Put put)
     }
 }
 
-template <int MaxWords>
+// A block may have fewer `Columns` than a pixel block. Then `block_x` counts blocks of that width.
+template <int MaxWords, int Columns = block_width>
 DEVICE void load_plane(RowRegisters &regs, const Layout &layout, const Picture &picture, int plane, int block_x, int y)
 {
-    const int bytes = layout.block_row_bytes[plane];
+    constexpr int parts = block_width / Columns;
+    const int bytes = int(u32(layout.block_row_bytes[plane]) / parts);
     if (!bytes)
         return;
     const int x = block_x * bytes;
@@ -97,23 +102,27 @@ DEVICE void load_plane(RowRegisters &regs, const Layout &layout, const Picture &
     const auto put = [&](int i, u32 word) { regs.set(first_word(plane) + i, word); };
     if (plane == 0 && layout.surface) {
         UNROLL
-        for (int i = 0; i < block_width; i++)
+        for (int i = 0; i < Columns; i++)
             put(i, load_surface(picture.data[0], picture.surface.left_bytes + x + min(4 * i, left - 4),
                                 surface_row(picture, y)));
-    } else {
-        load_words<MaxWords>(block_row_address(picture, plane, block_x, bytes, y), bytes, left, layout.aligned, put);
+        return;
     }
+    const u8 *at = block_row_address(picture, plane, block_x, bytes, y);
+    if (parts > 1 && bytes == 2)
+        put(0, layout.aligned ? load_u16(at) : load_u8(at) | load_u8(at + (left > 1)) << 8);
+    else
+        load_words<MaxWords / parts>(at, bytes, left, layout.aligned, put);
 }
 
-template <int MaxWords = first_plane_words>
+template <int MaxWords = first_plane_words, int Columns = block_width>
 DEVICE RowRegisters load_row(const Layout &layout, const Picture &picture, int block_x, int y)
 {
     RowRegisters regs;
-    load_plane<MaxWords>(regs, layout, picture, 0, block_x, y);
+    load_plane<MaxWords, Columns>(regs, layout, picture, 0, block_x, y);
     UNROLL
     for (int plane = 1; plane < 4; plane++)
         if (!(layout.sub_y && is_chroma(plane)))
-            load_plane<other_plane_words>(regs, layout, picture, plane, block_x, y);
+            load_plane<other_plane_words, Columns>(regs, layout, picture, plane, block_x, y);
     return regs;
 }
 

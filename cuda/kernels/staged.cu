@@ -11,6 +11,22 @@
 namespace pixfuse::gpu {
 namespace {
 
+// Leaves each integer in the low bits of a float. The last product is also the one that premultiplies.
+DEVICE void quantise(PixelBlock &pixels, const Constants &k, const Params &p, const Quantiser &quantiser)
+{
+    const float gain = k.colour.premultiply ? quantiser.gain * p.first.alpha_gain : quantiser.gain;
+    each_pixel(pixels, [&](Pixel &pixel) {
+        UNROLL
+        for (int c = 0; c < 4; c++) {
+            const bool premultiplies = c < 3 && k.colour.premultiply;
+            const float value = premultiplies
+                                    ? fma(p.first.m[c % 3][c % 3] * gain, pixel.c[c], p.first.offset[c % 3] * gain)
+                                    : pixel.c[c];
+            pixel.c[c] = fma(value, premultiplies ? pixel.c[3] : gain, quantiser.offset);
+        }
+    });
+}
+
 // A chunk, with a plane for each channel.
 template <int G>
 struct StagedSamples {
@@ -26,7 +42,7 @@ struct StagedSamples {
     }
     DEVICE int plane_of(int c) const { return k.group[G].slot[c] * k.staging[G].chunk_rows * row_words(); }
 
-    DEVICE void write(const PixelBlock &pixels, const Quantiser &quantiser, int column, int row) const
+    DEVICE void write(const PixelBlock &pixels, int column, int row) const
     {
         UNROLL
         for (int line = G * block_height; line < channels * block_height; line++) {
@@ -36,7 +52,7 @@ struct StagedSamples {
             u32 values[block_width];
             UNROLL
             for (int i = 0; i < block_width; i++)
-                values[i] = as_bits(fma(pixels.value[c][r][i], quantiser.gain, quantiser.offset));
+                values[i] = as_bits(pixels.value[c][r][i]);
             const Words<2> first = limbs_at<0>(values), second = limbs_at<0>(values + 4);
             store_shared<4>(word_of(int(u32(column) / block_width), row), {first[0], first[1], second[0], second[1]},
                             plane_of(c) + r * row_words());
@@ -82,8 +98,9 @@ DEVICE void filter_chunks(const Constants &k, const Params &p)
     ROLLED
     for (int row = 0; row < window.down.to - window.down.from; row += chunk_rows) {
         const StagedSamples<G> chunk{k, int(u32(window.across.from) / block_width), window.down.from + row};
-        stage_rows<G>(k, p, window, row, [&](const PixelBlock &pixels, int column, int down) {
-            chunk.write(pixels, p.quantiser[G], column, down);
+        stage_rows<G>(k, p, window, row, [&](PixelBlock &pixels, int column, int down, int /*thread*/) {
+            quantise(pixels, k, p, p.quantiser[G]);
+            chunk.write(pixels, column, down);
         });
         barrier();
         each_warp([&](int warp) {

@@ -16,7 +16,8 @@ DEVICE void filter_rows(const Constants &k, const Params &p, const Window &windo
     share_weights<G>(k, p, window);
     ROLLED
     for (int row = 0; row < window.down.to - window.down.from; row += k.staging[G].chunk_rows) {
-        stage_rows<G>(k, p, window, row, [&](const PixelBlock &pixels, int column, int down) {
+        stage_rows<G>(k, p, window, row, [&](PixelBlock &pixels, int column, int down, int thread) {
+            prepare_for_resampling<G>(pixels, k, p, thread);
             store_source<G>(k, pixels, column, down);
         });
         barrier();
@@ -85,6 +86,10 @@ DEVICE void resample(const Constants &k, const Params &p)
         filter_rows<G>(k, p, window);
         if (filters_into_blocks(k))
             return;
+        if (scatters && has_few_outputs(k.staging[G], channels_of(k, G), k.tiling.threads))
+            return filter_each_vertically<G>(k, [&](float sum, int slot, int column, int row) {
+                store<1>(scratch_at<G>(k, p, region.column, region.row, slot, column, row), {as_bits(sum)});
+            });
         filter_vertically<G>(k, [&](const BandSums &sums, int slot, int column, int row) {
             if (scatters)
                 put_in_scratch<G>(k, p, region, sums, slot, column, row);
@@ -151,7 +156,7 @@ DEVICE void tile(const Constants &constants, const Params &p)
     } else {
         if (k.device_weights)
             write_float_records(k, p);
-        if (k.colour.shared_decode && k.colour.linearise) {
+        if (shares_curve_before(k.colour)) {
             each_thread([&](int thread) { share_curve(k, p.light.decode, thread); });
             barrier();
         }

@@ -2,6 +2,7 @@
 // adjacent.
 #pragma once
 
+#include "cuda/kernels/float_sums.hpp"
 #include "cuda/stages/staging.hpp"
 
 namespace pixfuse::gpu {
@@ -46,11 +47,6 @@ DEVICE int tile_plane_words(const Constants &k, int group)
 DEVICE int tile_word(const Constants &k, int group, int slot, int x, int y)
 {
     return k.tiling.group[group].samples_word + slot * tile_plane_words(k, group) + y * tile_stride(k, group) + x;
-}
-
-DEVICE void store_floats(int word, const float *values, int more = 0)
-{
-    store_shared<4>(word, {as_bits(values[0]), as_bits(values[1]), as_bits(values[2]), as_bits(values[3])}, more);
 }
 
 template <int G>

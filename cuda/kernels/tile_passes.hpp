@@ -11,17 +11,6 @@ struct BandSums {
     float value[band_size][4];
 };
 
-// Calls body(add) once, where add(sum, weight, sample) adds a product to a sum. Both factors are a float's bits.
-template <class Body>
-DEVICE void with_products(const Constants &k, Body body)
-{
-    if (k.reader.non_finite)
-        body(
-            [](float &sum, u32 weight, u32 sample) { sum = fma_unless_zero(as_float(weight), as_float(sample), sum); });
-    else
-        body([](float &sum, u32 weight, u32 sample) { sum = fma(as_float(weight), as_float(sample), sum); });
-}
-
 // Adds four source samples of each of a thread's lines, which lie `apart` words from each other.
 DEVICE void add_four_taps(float (&sums)[most_lines][band_size], const Constants &k, int weights_word, int samples_word,
                           int apart)
@@ -108,6 +97,42 @@ DEVICE void filter_vertically(const Constants &k, Put put)
             if (rows == 1)
                 add_row(0);
             put(sums, slot, column, band * band_size);
+        }
+    });
+}
+
+// The same sums with a thread for each output, for a region that has few. Calls put(sum, slot, column, row).
+template <int G, class Put>
+DEVICE void filter_each_vertically(const Constants &k, Put put)
+{
+    const Staging &staging = k.staging[G];
+    const int channels = channels_of(k, G);
+    const int row_words = channels * filtered_stride(k, G);
+    const u32 items = staging.outputs[horizontal] * channels * staging.outputs[vertical];
+    each_thread([&](int thread) {
+        if (u32(thread) < items) {
+            const Cell across(thread, staging.outputs[horizontal]), down(across.row, channels);
+            const int band = band_word(k, G, vertical, int(u32(down.row) / band_size));
+            const Words<2> taps = load_shared<2>(band);
+            int weights = band + (down.row & (band_size - 1));
+            int samples = filtered_word(k, G, int(taps[0]) * channels + down.column, across.column);
+            float sum = 0;
+            const auto add_row = [&](int r) {
+                const u32 weight = load_shared<1>(weights, band_header_words + r * band_size)[0];
+                const u32 sample = load_shared<1>(samples, r * row_words)[0];
+                with_products(k, [&](auto add) { add(sum, weight, sample); });
+            };
+            int rows = int(taps[1] - taps[0]);
+            ROLLED
+            for (; rows >= 8; rows -= 8, weights += 8 * band_size, samples += 8 * row_words) {
+                UNROLL
+                for (int r = 0; r < 8; r++)
+                    add_row(r);
+            }
+            ROLLED
+            for (; rows > 0; rows--, weights += band_size, samples += row_words)
+                add_row(0);
+            put(sum, down.column, across.column, down.row);
         }
     });
 }

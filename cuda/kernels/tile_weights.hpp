@@ -71,14 +71,6 @@ private:
     int record_word_;
 };
 
-template <int G>
-DEVICE Interval interval_in_table(const Constants &k, const Params &p, Direction direction, int index)
-{
-    const WeightTable &table = own_field(k, p).group[G].table[direction];
-    const Words<4> entry = load<4>(address(p.tables + table.entries, index, sizeof(Interval)));
-    return {int(entry[0]), int(entry[1]), int(entry[2]), int(entry[3])};
-}
-
 // A block's intervals along one direction. There is one, unless the block goes through regions.
 template <int G>
 class Intervals {

@@ -37,7 +37,8 @@ DEVICE void unpremultiply(Pixel &pixel, bool bounded, bool float_alpha = false)
     }
 }
 
-DEVICE void mix(PixelBlock &pixels, Mixing mixing, const Transform &t, int inputs)
+template <int Columns>
+DEVICE void mix(Pixels<Columns> &pixels, Mixing mixing, const Transform &t, int inputs)
 {
     if (mixing == per_channel)
         each_pixel(pixels, [&](Pixel &pixel) { scale_channels(pixel, t, inputs); });

@@ -6,9 +6,16 @@
 namespace pixfuse::gpu {
 
 constexpr int mosaic_halo = 2;
+constexpr int mosaic_rows = block_height + 2 * mosaic_halo;
 
+// As they are in memory. A row has the word to the block's left, up to four of its own, and the word to its right.
+struct MosaicWords {
+    u32 word[mosaic_rows][6];
+};
+
+template <int Columns>
 struct Mosaic {
-    float site[block_height + 2 * mosaic_halo][block_width + 2 * mosaic_halo];
+    float site[mosaic_rows][Columns + 2 * mosaic_halo];
 };
 
 // Row `offset` from a pixel block's first, mirrored about the edge rows, which keeps the pattern. Two rows take a
@@ -24,27 +31,52 @@ DEVICE int mirrored_row(int first, int offset, int height)
     return offset < 0 || offset == 3 ? add_distance(inside, 0, 0) : inside;
 }
 
-DEVICE void load_mosaic_row(float *sites, const Layout &layout, const Picture &picture, int block_x, int y)
+template <int Columns>
+DEVICE int mosaic_row_bytes(const Layout &layout)
 {
-    const int bytes = layout.block_row_bytes[0];
+    return int(u32(layout.block_row_bytes[0]) / (block_width / Columns));
+}
+
+template <int Columns>
+DEVICE void load_mosaic_row(MosaicWords &mosaic, int r, const Layout &layout, const Picture &picture, int block_x,
+                            int block_y)
+{
+    const int bytes = mosaic_row_bytes<Columns>(layout);
     const int left = picture.row_bytes[0] - block_x * bytes;
+    const int y = mirrored_row(block_y * block_height, r - mosaic_halo, picture.height);
     const u8 *at = block_row_address(picture, 0, block_x, bytes, y);
-    u32 words[6] = {};
-    const auto into = [&](int first) { return [&words, first](int i, u32 word) { words[first + i] = word; }; };
-    load_words<4>(at, bytes, left, layout.aligned, into(1));
+    u32 *words = mosaic.word[r];
+    const auto into = [&](int first) { return [words, first](int i, u32 word) { words[first + i] = word; }; };
+    load_words<Columns / 2>(at, bytes, left, layout.aligned, into(1));
     if (block_x > 0)
         load_words<1>(at - 4, 4, left + 4, layout.aligned, into(0));
     if (left > bytes)
         load_words<1>(at + bytes, 4, left - bytes, layout.aligned, into(5));
-
-    // The bits of a small float count in equal steps, so a code in place is already a value; see site_unit.
-    UNROLL
-    for (int i = -mosaic_halo; i < block_width + mosaic_halo; i++)
-        sites[i] =
-            as_float(bytes == 8 ? permute(words[i < block_width ? (i + 4) / 4 : 5], 0, 0x4044 + (i + 4) % 4 * 0x100)
-                                : permute(words[(i + 2) / 2], 0, (i + 2) % 2 ? 0x4324 : 0x4104));
 }
 
+// The rows from `First` on.
+template <int Columns, int First = 0>
+DEVICE MosaicWords load_mosaic(const Layout &layout, const Picture &picture, int block_x, int block_y)
+{
+    MosaicWords mosaic{};
+    UNROLL
+    for (int r = First; r < mosaic_rows; r++)
+        load_mosaic_row<Columns>(mosaic, r, layout, picture, block_x, block_y);
+    return mosaic;
+}
+
+template <int Columns>
+DEVICE void unpack_mosaic_row(float *sites, const u32 *words, int bytes)
+{
+    // The bits of a small float count in equal steps, so a code in place is already a value; see site_unit.
+    UNROLL
+    for (int i = -mosaic_halo; i < Columns + mosaic_halo; i++)
+        sites[i] = as_float(bytes == Columns
+                                ? permute(words[i < Columns ? (i + 4) / 4 : 5], 0, 0x4044 + (i + 4) % 4 * 0x100)
+                                : permute(words[i < Columns ? (i + 2) / 2 : 5], 0, (i + 2) % 2 ? 0x4324 : 0x4104));
+}
+
+template <int Columns>
 DEVICE void mirror_row_ends(float *sites, bool at_left, int valid, int from)
 {
     const auto take = [&](bool wanted, int to, int source) {
@@ -54,7 +86,7 @@ DEVICE void mirror_row_ends(float *sites, bool at_left, int valid, int from)
     };
     take(at_left, -1, 1);
     UNROLL
-    for (int i = from; i < block_width + mosaic_halo; i++) {
+    for (int i = from; i < Columns + mosaic_halo; i++) {
         take(i == valid, i, i - 2);
         if (i > from)
             take(i == valid + 1, i, i - 4);
@@ -62,30 +94,34 @@ DEVICE void mirror_row_ends(float *sites, bool at_left, int valid, int from)
     take(at_left, -2, 2);
 }
 
-DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &picture, int block_x, int block_y)
+template <int Columns>
+DEVICE Mosaic<Columns> unpack_mosaic(const MosaicWords &words, const Constants &k, const Params &p,
+                                     const Picture &picture, int block_x)
 {
-    Mosaic mosaic;
+    Mosaic<Columns> mosaic;
     UNROLL
-    for (int r = 0; r < block_height + 2 * mosaic_halo; r++)
-        load_mosaic_row(mosaic.site[r] + mosaic_halo, k.group[0].layout, picture, block_x,
-                        mirrored_row(block_y * block_height, r - mosaic_halo, picture.height));
+    for (int r = 0; r < mosaic_rows; r++)
+        unpack_mosaic_row<Columns>(mosaic.site[r] + mosaic_halo, words.word[r],
+                                   mosaic_row_bytes<Columns>(k.group[0].layout));
 
-    const int valid = picture.width - block_x * block_width;
+    const int valid = picture.width - block_x * Columns;
     const auto mirror_from = [&](int column) {
         UNROLL
         for (auto &row : mosaic.site)
-            mirror_row_ends(row + mosaic_halo, block_x == 0, valid, column);
+            mirror_row_ends<Columns>(row + mosaic_halo, block_x == 0, valid, column);
     };
     // Most pictures end with a whole pixel block, which has far fewer cases.
-    if (valid < block_width)
-        mirror_from(1);
-    else if (block_x == 0 || valid < block_width + mosaic_halo)
-        mirror_from(block_width);
+    if (block_x == 0 || valid < Columns + mosaic_halo) {
+        if (valid < Columns)
+            mirror_from(1);
+        else
+            mirror_from(Columns);
+    }
     if (k.reader.levels) {
         UNROLL
-        for (int r = 0; r < block_height + 2 * mosaic_halo; r++) {
+        for (int r = 0; r < mosaic_rows; r++) {
             UNROLL
-            for (int i = 0; i < block_width + 2 * mosaic_halo; i++) {
+            for (int i = 0; i < Columns + 2 * mosaic_halo; i++) {
                 const float gain = p.site_gain[r % 2 * 2 + i % 2];
                 mosaic.site[r][i] = min(saturate(fma(mosaic.site[r][i], gain, -p.black_level * gain)), p.site_limit);
             }
@@ -95,15 +131,16 @@ DEVICE Mosaic load_mosaic(const Constants &k, const Params &p, const Picture &pi
 }
 
 // The gradient filter's coefficients are those of Malvar, He and Cutler (2004), figure 2.
-DEVICE void demosaic(PixelBlock &pixels, const Constants &k, const Params &p, const Picture &picture, int block_x,
-                     int block_y)
+template <int Columns>
+DEVICE void demosaic(Pixels<Columns> &pixels, const MosaicWords &words, const Constants &k, const Params &p,
+                     const Picture &picture, int block_x)
 {
-    const Mosaic mosaic = load_mosaic(k, p, picture, block_x, block_y);
+    const Mosaic<Columns> mosaic = unpack_mosaic<Columns>(words, k, p, picture, block_x);
     const bool gradient = k.reader.demosaic == gradient_demosaic;
     UNROLL
     for (int r = 0; r < block_height; r++) {
         UNROLL
-        for (int i = 0; i < block_width; i++) {
+        for (int i = 0; i < Columns; i++) {
             const auto at = [&](int dx, int dy) { return mosaic.site[r + mosaic_halo + dy][i + mosaic_halo + dx]; };
             const auto column = [&](int dx, int reach) { return at(dx, -reach) + at(dx, reach); };
             const float own = at(0, 0);

@@ -59,7 +59,8 @@ DEVICE void reshape(PixelQuad &pixels, const DolbyVision &dolby)
 }
 
 // From the light of those signals to BT.2020's.
-DEVICE void mix_dolby_light(PixelBlock &pixels, const DolbyVision &dolby)
+template <int Columns>
+DEVICE void mix_dolby_light(Pixels<Columns> &pixels, const DolbyVision &dolby)
 {
     each_pixel(pixels, [&](Pixel &pixel) {
         const Pixel in = pixel;

@@ -10,14 +10,20 @@
 
 namespace pixfuse::gpu {
 
-DEVICE ThreadPos thread_pos_at(const Constants &k, const Field &field, int column, int row, bool in_tile)
+// `top` is the tile's first row of pixel blocks.
+DEVICE ThreadPos thread_pos_at(const Constants &k, const Field &field, int column, int row, bool in_tile, int top)
 {
     const int x = tile_block_x(k) + (column << k.writer.halves);
-    const int y = tile_block_y(k) + row;
+    const int y = top + row;
     const bool in_columns =
         k.writer.halves ? x * (block_width / 2) < field.dst.width : u32(x * block_width) < u32(field.dst.width);
     const bool in_rows = u32(y * block_height) < u32(field.dst.height);
     return {x, y, column, row, bool(int(in_tile) & int(in_columns) & int(in_rows))};
+}
+
+DEVICE ThreadPos thread_pos_at(const Constants &k, const Field &field, int column, int row, bool in_tile)
+{
+    return thread_pos_at(k, field, column, row, in_tile, tile_block_y(k));
 }
 
 DEVICE ThreadPos thread_pos_in_order(const Constants &k, const Field &field, int thread)
@@ -128,7 +134,7 @@ DEVICE void finish(PerThread<PixelBlock> &blocks, const PerThread<ThreadPos> &po
         bound_channel(pixels, k, p, field, 2, pos);
     };
 
-    if (k.colour.shared_decode && !k.colour.linearise) {
+    if (shares_curve_after(k.colour)) {
         if (k.resamples)
             barrier();
         each_thread([&](int thread) { share_curve(k, p.light.decode, thread); });

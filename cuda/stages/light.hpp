@@ -31,7 +31,8 @@ DEVICE void to_constant_luminance(Pixel &pixel, const Params &p)
 }
 
 // Each step runs over the whole pixel block, so that a step that is off costs the driver one branch to drop.
-DEVICE void decode_light(PixelBlock &pixels, const Colour &colour, const Params &p, int thread)
+template <int Columns>
+DEVICE void decode_light(Pixels<Columns> &pixels, const Colour &colour, const Params &p, int thread)
 {
     if (colour.from_constant_luminance)
         each_pixel(pixels, [&](Pixel &pixel) { from_constant_luminance(pixel, p); });

@@ -9,18 +9,19 @@ struct Pixel {
     float c[4];
 };
 
-DEVICE Pixel pixel_at(const PixelBlock &pixels, int r, int i)
+template <int Columns>
+DEVICE Pixel pixel_at(const Pixels<Columns> &pixels, int r, int i)
 {
     return {{pixels.value[0][r][i], pixels.value[1][r][i], pixels.value[2][r][i], pixels.value[3][r][i]}};
 }
 
-template <class Stage>
-DEVICE void each_pixel(PixelBlock &pixels, Stage stage)
+template <int Columns, class Stage>
+DEVICE void each_pixel(Pixels<Columns> &pixels, Stage stage)
 {
     UNROLL
     for (int r = 0; r < block_height; r++) {
         UNROLL
-        for (int i = 0; i < block_width; i++) {
+        for (int i = 0; i < Columns; i++) {
             Pixel pixel = pixel_at(pixels, r, i);
             stage(pixel);
             UNROLL
@@ -45,11 +46,11 @@ struct PixelQuad {
 
 // For long stages, whose code this keeps to a quarter. Registers cannot be indexed in a loop, so each turn takes the
 // first two columns, moves the others up, and puts its result last. Alpha stays where it is, and means nothing there.
-template <class Stage>
-DEVICE void each_quad(PixelBlock &pixels, Stage stage)
+template <int Columns, class Stage>
+DEVICE void each_quad(Pixels<Columns> &pixels, Stage stage)
 {
     ROLLED
-    for (int turn = 0; turn < block_width / 2; turn++) {
+    for (int turn = 0; turn < Columns / 2; turn++) {
         PixelQuad quad{
             {pixel_at(pixels, 0, 0), pixel_at(pixels, 0, 1), pixel_at(pixels, 1, 0), pixel_at(pixels, 1, 1)}};
         stage(quad);
@@ -58,9 +59,9 @@ DEVICE void each_quad(PixelBlock &pixels, Stage stage)
             UNROLL
             for (int r = 0; r < block_height; r++) {
                 UNROLL
-                for (int i = 0; i < block_width; i++)
-                    pixels.value[c][r][i] = i + 2 < block_width ? pixels.value[c][r][(i + 2) % block_width]
-                                                                : quad.pixel[2 * r + i % 2].c[c];
+                for (int i = 0; i < Columns; i++)
+                    pixels.value[c][r][i] =
+                        i + 2 < Columns ? pixels.value[c][r][(i + 2) % Columns] : quad.pixel[2 * r + i % 2].c[c];
             }
         }
     }

@@ -6,52 +6,53 @@
 
 namespace pixfuse::gpu {
 
-constexpr int chroma_width = block_width / 2;
-
-// A pixel block's subsampled chroma, with a neighbour at each end.
+// A block's subsampled chroma, with a neighbour at each end.
+template <int Samples>
 struct ChromaRow {
-    float value[2][chroma_width + 2];
+    float value[2][Samples + 2];
 };
 
-DEVICE ChromaRow chroma_row(const RowRegisters &regs, const Layout &layout, Siting upsample_x, const Picture &picture,
-                            int block_x, int y)
+template <int Samples>
+DEVICE ChromaRow<Samples> chroma_row(const RowRegisters &regs, const Layout &layout, Siting upsample_x,
+                                     const Picture &picture, int block_x, int y)
 {
-    ChromaRow row{};
-    const int x = block_x * chroma_width;
+    ChromaRow<Samples> row{};
+    const int x = block_x * Samples;
     UNROLL
     for (int c = 0; c < 2; c++) {
         float *values = row.value[c] + 1;
-        unpack<chroma_width, false>(values, regs, layout, c + 1);
+        unpack<Samples, false>(values, regs, layout, c + 1);
         if (upsample_x == centred)
             values[-1] = load_sample(layout, layout.channel[c + 1], picture, max(x - 1, 0), y);
         if (upsample_x >= centred)
-            values[chroma_width] =
-                load_sample(layout, layout.channel[c + 1], picture, min(x + chroma_width, picture.chroma_width - 1), y);
+            values[Samples] =
+                load_sample(layout, layout.channel[c + 1], picture, min(x + Samples, picture.chroma_width - 1), y);
     }
     return row;
 }
 
 // The two rows of 4:2:0 chroma under a pixel block, or just its own if it is not to go up.
-DEVICE void read_halved_rows(ChromaRow *rows, const Constants &k, const Field &field, int block_x, int block_y)
+template <int Samples>
+DEVICE void read_halved_rows(ChromaRow<Samples> *rows, const Constants &k, const Field &field, int block_x, int block_y)
 {
     const Layout &layout = k.group[0].layout;
     const auto read = [&](int y) {
         y = clamp(y, 0, field.src.chroma_height - 1);
         RowRegisters regs;
-        load_plane<4>(regs, layout, field.src, 1, block_x, y);
-        load_plane<2>(regs, layout, field.src, 2, block_x, y);
-        return chroma_row(regs, layout, k.reader.upsample_x, field.src, block_x, y);
+        load_plane<4, 2 * Samples>(regs, layout, field.src, 1, block_x, y);
+        load_plane<2, 2 * Samples>(regs, layout, field.src, 2, block_x, y);
+        return chroma_row<Samples>(regs, layout, k.reader.upsample_x, field.src, block_x, y);
     };
-    const ChromaRow own = read(block_y);
+    const ChromaRow<Samples> own = read(block_y);
     UNROLL
     for (int r = 0; r < block_height; r++) {
         rows[r] = own;
         if (r ? k.reader.upsample_below : k.reader.upsample_above) {
-            const ChromaRow other = read(r ? block_y + 1 : block_y - 1);
+            const ChromaRow<Samples> other = read(r ? block_y + 1 : block_y - 1);
             UNROLL
             for (int c = 0; c < 2; c++) {
                 UNROLL
-                for (int i = 0; i < chroma_width + 2; i++)
+                for (int i = 0; i < Samples + 2; i++)
                     rows[r].value[c][i] =
                         fma(other.value[c][i] - own.value[c][i], field.upsample_weights[r], own.value[c][i]);
             }
@@ -60,26 +61,28 @@ DEVICE void read_halved_rows(ChromaRow *rows, const Constants &k, const Field &f
 }
 
 // Only the first `valid` samples lie in the picture. The right neighbour holds its last one, which the others take too.
-DEVICE void repeat_last_chroma(ChromaRow &row, int valid)
+template <int Samples>
+DEVICE void repeat_last_chroma(ChromaRow<Samples> &row, int valid)
 {
     UNROLL
     for (int c = 0; c < 2; c++) {
         UNROLL
-        for (int i = 1; i < chroma_width; i++)
+        for (int i = 1; i < Samples; i++)
             if (i >= valid)
-                row.value[c][i + 1] = row.value[c][chroma_width + 1];
+                row.value[c][i + 1] = row.value[c][Samples + 1];
     }
 }
 
-DEVICE void widen_chroma(float *out, const float *values, Siting upsample_x)
+template <int Columns>
+DEVICE void widen_chroma(float (&out)[Columns], const float *values, Siting upsample_x)
 {
     const auto each_column = [&](auto value) {
         UNROLL
-        for (int i = 0; i < block_width; i++)
+        for (int i = 0; i < Columns; i++)
             out[i] = value(i, values[i / 2 + 1], values[i / 2 + i % 2 * 2]);
     };
     if (upsample_x == unchanged)
-        each_column([&](int i, float, float) { return values[i % chroma_width + 1]; });
+        each_column([&](int i, float, float) { return values[i % (Columns / 2) + 1]; });
     else if (upsample_x == replicated)
         each_column([](int, float own, float) { return own; });
     else if (upsample_x == centred)
@@ -95,12 +98,13 @@ DEVICE float finite_value(float value, const Substitutes &substitutes)
 }
 
 // Infinities would cancel to NaN in the sums that follow, and the sign of a NaN differs between chips.
-DEVICE void replace_non_finite(float (&rows)[block_height][block_width], const Substitutes &substitutes)
+template <int Columns>
+DEVICE void replace_non_finite(float (&rows)[block_height][Columns], const Substitutes &substitutes)
 {
     const auto each_value = [&](auto body) {
         UNROLL
-        for (int i = 0; i < block_height * block_width; i++)
-            body(rows[i / block_width][i % block_width]);
+        for (int i = 0; i < block_height * Columns; i++)
+            body(rows[i / Columns][i % Columns]);
     };
     // One addition a sample rules most pixel blocks out: a sum of sizes is at least each of them, or is NaN if one is.
     float sum = 0;
@@ -111,29 +115,30 @@ DEVICE void replace_non_finite(float (&rows)[block_height][block_width], const S
 }
 
 // Group 0 holds whole pixels unless chroma is resampled apart, as group 1. Columns past the edge hold junk.
-template <int G>
-DEVICE PixelBlock read_block(const Constants &k, const Params &p, const Field &field, int block_x, int block_y)
+template <int G, int Columns = block_width>
+DEVICE Pixels<Columns> read_block(const Constants &k, const Params &p, const Field &field, int block_x, int block_y)
 {
     const Layout &layout = k.group[G].layout;
     const Picture &picture = field.src;
-    PixelBlock pixels{};
+    constexpr int chroma_width = Columns / 2;
+    Pixels<Columns> pixels{};
     if (G == 0 && k.reader.demosaic) {
-        demosaic(pixels, k, p, picture, block_x, block_y);
+        demosaic(pixels, load_mosaic<Columns>(layout, picture, block_x, block_y), k, p, picture, block_x);
         return pixels;
     }
 
     const bool halved = G == 0 && layout.sub_x;
-    ChromaRow chroma[block_height]{};
+    ChromaRow<chroma_width> chroma[block_height]{};
     UNROLL
     for (int r = 0; r < block_height; r++) {
         const int y = min(block_y * block_height + r, (G ? picture.chroma_height : picture.height) - 1);
-        const RowRegisters regs = load_row < G ? 16 : first_plane_words > (layout, picture, block_x, y);
+        const RowRegisters regs = load_row<(G ? 16 : first_plane_words), Columns>(layout, picture, block_x, y);
         UNROLL
         for (int c = G; c < 4; c++)
             if (layout.channel[c].bits && !(halved && is_chroma(c)))
-                unpack<block_width, G == 0>(pixels.value[c][r], regs, layout, c);
+                unpack<Columns, G == 0>(pixels.value[c][r], regs, layout, c);
         if (halved && !layout.sub_y)
-            chroma[r] = chroma_row(regs, layout, k.reader.upsample_x, picture, block_x, y);
+            chroma[r] = chroma_row<chroma_width>(regs, layout, k.reader.upsample_x, picture, block_x, y);
     }
     UNROLL
     for (int c = 0; c < 4; c++)

@@ -40,31 +40,34 @@ DEVICE int channels_of(const Constants &k, int group)
     return max(max(slot[0], slot[1]), max(slot[2], slot[3])) + 1;
 }
 
-// One row of alpha, brought down to the columns of a block of chroma.
-DEVICE void halve_alpha_row(float *halved, const Layout &layout, const Params &p, const Picture &picture, int block_x,
-                            int y)
+// The alpha over a row of a block of chroma, with the sample to its left.
+struct AlphaRow {
+    float value[1 + 2 * block_width];
+};
+
+DEVICE AlphaRow read_alpha_row(const Layout &layout, const Picture &picture, int block_x, int y)
 {
     const int x = 2 * block_x * block_width;
-    float alpha[1 + 2 * block_width];
-    alpha[0] = load_sample(layout, layout.channel[3], picture, max(x - 1, 0), y);
+    AlphaRow row;
+    row.value[0] = load_sample(layout, layout.channel[3], picture, max(x - 1, 0), y);
     UNROLL
     for (int half = 0; half < 2; half++) {
         RowRegisters regs;
         load_plane<4>(regs, layout, picture, 3, 2 * block_x + (half && x + block_width < picture.width), y);
-        unpack<block_width, false>(alpha + 1 + half * block_width, regs, layout, 3);
+        unpack<block_width, false>(row.value + 1 + half * block_width, regs, layout, 3);
     }
-    const int columns = picture.width - x;
-    if (columns < 2 * block_width) {
-        UNROLL
-        for (int i = 1; i < 2 * block_width; i += 2) {
-            const float before = alpha[i], own = alpha[1 + i];
-            alpha[1 + i] = i == columns ? before : own;
-        }
-    }
+    return row;
+}
+
+// The picture has `columns` more from the block's first on.
+DEVICE void halve_alpha_row(float *halved, const AlphaRow &row, const Params &p, int columns)
+{
     UNROLL
-    for (int i = 0; i < block_width; i++)
-        halved[i] = fma(p.alpha_weights[2], alpha[2 * i + 2],
-                        fma(p.alpha_weights[1], alpha[2 * i + 1], p.alpha_weights[0] * alpha[2 * i]));
+    for (int i = 0; i < block_width; i++) {
+        const float even = row.value[2 * i + 1], odd = row.value[2 * i + 2];
+        halved[i] = fma(p.alpha_weights[2], 2 * i + 1 == columns ? even : odd,
+                        fma(p.alpha_weights[1], even, p.alpha_weights[0] * row.value[2 * i]));
+    }
 }
 
 // Subsampled chroma is premultiplied by alpha brought down to its own grid.
@@ -72,45 +75,43 @@ DEVICE void read_chroma_alpha(PixelBlock &pixels, const Constants &k, const Para
                               int block_y)
 {
     const Reader &reader = k.reader;
-    const auto read = [&](float *halved, int y) {
-        halve_alpha_row(halved, k.group[0].layout, p, field.src, block_x, clamp(y, 0, field.src.height - 1));
+    const auto read = [&](int y) {
+        return read_alpha_row(k.group[0].layout, field.src, block_x, clamp(y, 0, field.src.height - 1));
     };
-    if (!reader.alpha_sub_y) {
-        read(pixels.value[3][0], block_y * block_height);
-        read(pixels.value[3][1], block_y * block_height + 1);
-        return;
-    }
-    // A row of 4:2:0 chroma takes up to four of alpha: the one above, its own two, and the one below.
     UNROLL
-    for (int row = 0; row < 2 * block_height + 2; row++) {
-        if ((row == 0 && !reader.alpha_above) || (row == 2 * block_height + 1 && !reader.alpha_below))
-            continue;
-        float halved[block_width];
-        read(halved, 2 * block_y * block_height + row - 1);
-        UNROLL
-        for (int r = 0; r < block_height; r++) {
-            const int tap = row - 2 * r;
-            if (tap < 0 || tap > 3 || (tap == 0 && !reader.alpha_above) || (tap == 3 && !reader.alpha_below))
-                continue;
+    for (int r = 0; r < block_height; r++) {
+        const int y = (block_y * block_height + r) << reader.alpha_sub_y;
+        AlphaRow row = read(y);
+        // A row of 4:2:0 chroma takes up to four of alpha: the one above, its own two, and the one below.
+        const auto add = [&](int tap) {
+            const AlphaRow other = read(y + tap - 1);
             UNROLL
-            for (int i = 0; i < block_width; i++)
-                pixels.value[3][r][i] = fma(field.alpha_weights[tap], halved[i], pixels.value[3][r][i]);
+            for (int i = 0; i <= 2 * block_width; i++)
+                row.value[i] = fma(field.alpha_weights[tap], other.value[i], row.value[i]);
+        };
+        if (reader.alpha_sub_y) {
+            UNROLL
+            for (int i = 0; i <= 2 * block_width; i++)
+                row.value[i] *= field.alpha_weights[1];
+            add(2);
         }
+        if (reader.alpha_above)
+            add(0);
+        if (reader.alpha_below)
+            add(3);
+        halve_alpha_row(pixels.value[3][r], row, p, field.src.width - 2 * block_x * block_width);
     }
 }
 
-template <int G>
-DEVICE PixelBlock read_for_resampling(const Constants &k, const Params &p, const Field &field, int block_x, int block_y,
-                                      int thread)
+// From codes to what is filtered in floats: linear light, or colour times alpha.
+template <int G, int Columns>
+DEVICE void prepare_for_resampling(Pixels<Columns> &pixels, const Constants &k, const Params &p, int thread)
 {
-    PixelBlock pixels = read_block<G>(k, p, field, block_x, block_y);
     if (G == 0 && k.colour.linearise) {
         mix(pixels, k.colour.first_mixing, p.first, 7);
         decode_light(pixels, k.colour, p, thread);
     }
     if (k.colour.premultiply) {
-        if (G == 1 && !k.group[G].layout.channel[3].bits)
-            read_chroma_alpha(pixels, k, p, field, block_x, block_y);
         if (!k.colour.linearise)
             each_pixel(pixels, [&](Pixel &pixel) { scale_channels(pixel, p.first, 7); });
         each_pixel(pixels, [&](Pixel &pixel) {
@@ -118,11 +119,28 @@ DEVICE PixelBlock read_for_resampling(const Constants &k, const Params &p, const
             multiply(pixel, pixel.c[3]);
         });
     }
+}
+
+template <int G>
+DEVICE PixelBlock read_with_alpha(const Constants &k, const Params &p, const Field &field, int block_x, int block_y)
+{
+    PixelBlock pixels = read_block<G>(k, p, field, block_x, block_y);
+    if (G == 1 && k.colour.premultiply && !k.group[G].layout.channel[3].bits)
+        read_chroma_alpha(pixels, k, p, field, block_x, block_y);
     return pixels;
 }
 
-// Decodes the chunk of a window's rows that starts `first_row` rows down it. Calls put(pixels, column, row) for each
-// pixel block, with its place in the chunk. A barrier must follow.
+template <int G>
+DEVICE PixelBlock read_for_resampling(const Constants &k, const Params &p, const Field &field, int block_x, int block_y,
+                                      int thread)
+{
+    PixelBlock pixels = read_with_alpha<G>(k, p, field, block_x, block_y);
+    prepare_for_resampling<G>(pixels, k, p, thread);
+    return pixels;
+}
+
+// Reads the chunk of a window's rows that starts `first_row` rows down it. Calls put(pixels, column, row, thread) for
+// each pixel block, with its place in the chunk. A barrier must follow.
 template <int G, class Put>
 DEVICE void stage_rows(const Constants &k, const Params &p, const Window &window, int first_row, Put put)
 {
@@ -135,10 +153,11 @@ DEVICE void stage_rows(const Constants &k, const Params &p, const Window &window
             const Cell cell(item, columns);
             const int column = cell.column * block_width, row = cell.row * block_height;
             const int x = window.across.from + column, y = window.down.from + first_row + row;
-            if (x < window.across.to && y < window.down.to)
-                put(read_for_resampling<G>(k, p, own_field(k, p), int(u32(x) / block_width), int(u32(y) / block_height),
-                                           thread),
-                    column, row);
+            if (x >= window.across.to || y >= window.down.to)
+                continue;
+            PixelBlock pixels =
+                read_with_alpha<G>(k, p, own_field(k, p), int(u32(x) / block_width), int(u32(y) / block_height));
+            put(pixels, column, row, thread);
         }
     });
 }

@@ -36,6 +36,11 @@ fate.references(
         "cover": job("nv12", "64:64:fit_mode=cover"),
         "fractional-crop": job("nv12", "48:32:crop_x=10.25:crop_y=3.5:crop_w=50.5:crop_h=40"),
         "turned": job("nv12", "40:60:rotate=90:hflip=1"),
+        # Only large pictures take the column kernel.
+        "large-linear-light": job("nv12", "2560:1440,scale_cuda=1202:676:linear_light=1"),
+        "large-float": job("gbrpf32", "2560:1440,scale_cuda=1202:676:lanczos"),
+        "large-deep-alpha": job("rgba64", "2560:1440,scale_cuda=1202:676:bilinear"),
+        "large-bayer": Job(Picture.test("bayer_rggb8", 2560, 1440, period=14), "scale_cuda=1202:676:format=nv12", "nv12"),
     },
 )
 

@@ -221,6 +221,17 @@ std::vector<Sample> samples(const Chip &chip)
     pixfuse_config config = conversion("bgra", "bgra", 1280, 720);
     config.linear_light = 1;
     sample("linear-light", config);
+    config.vflip = 1; // which keeps it from the column kernel
+    sample("linear-light-flipped", config);
+    sample("plain", conversion("rgbaf16", "x2rgb10", 2560, 1440));
+
+    // Tiles of several rounds, which keep their sums in registers throughout.
+    for (const auto &[from, to] : {std::pair{"nv12", "nv12"}, {"bayer_rggb8", "nv12"}, {"rgba64", "rgba64"}}) {
+        config = conversion(from, to, 1920, 1080);
+        config.src.width = 3840, config.src.height = 2160;
+        config.linear_light = config.src.format == PIXFUSE_FORMAT_NV12;
+        sample("halved", config);
+    }
 
     config = conversion("gbrpf32", "nv12", 32, 18);
     LaunchPlan first = plan_fixed(Pipeline(config), chip);

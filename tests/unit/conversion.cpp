@@ -121,10 +121,18 @@ pixfuse_job job_of(const Config &c, const Picture &src, const Picture &dst)
     return job;
 }
 
-Picture convert(const Config &config, const Picture &src)
+Context context_with(const char *variable, const char *value)
+{
+    setenv(variable, value, 1);
+    Context made;
+    unsetenv(variable);
+    return made;
+}
+
+Picture convert(const Config &config, const Picture &src, pixfuse_context *own)
 {
     Picture dst(config.dst);
-    Plan(context(), config).run(src.device, dst.device);
+    Plan(own, config).run(src.device, dst.device);
     dst.download();
     return dst;
 }
@@ -146,12 +154,12 @@ void judge(const Config &config, const Picture &src, Picture &dst, const std::st
         record_worst(error_label(job), verdict.worst);
 }
 
-std::string verify(const Config &config, const Picture &src, Placement out)
+std::string verify(const Config &config, const Picture &src, Placement out, pixfuse_context *own)
 {
     std::string description = "no plan";
     Picture dst(config.dst, out);
     try {
-        const Plan plan(context(), config);
+        const Plan plan(own, config);
         description = plan.describe();
         plan.run(src.device, dst.device);
         judge(config, src, dst, description);

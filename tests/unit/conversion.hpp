@@ -43,13 +43,16 @@ Config random_config(int largest_side);
 
 // With the configuration's crop and destination rectangle.
 pixfuse_job job_of(const Config &config, const Picture &src, const Picture &dst);
-Picture convert(const Config &config, const Picture &src);
+// One that was made with that variable in the environment.
+Context context_with(const char *variable, const char *value);
+Picture convert(const Config &config, const Picture &src, pixfuse_context *own = context());
 Picture flat(const pixfuse_desc &desc, std::array<double, 4> samples);
 
 // Downloads `dst`, and fails the test unless it keeps the accuracy promise.
 void judge(const Config &config, const Picture &src, Picture &dst, const std::string &plan = "");
 // These give the plan's description. Without a source they use noise.
-std::string verify(const Config &config, const Picture &src, Placement out = Placement::aligned);
+std::string verify(const Config &config, const Picture &src, Placement out = Placement::aligned,
+                   pixfuse_context *own = context());
 std::string verify(Config config, Placement in = Placement::aligned, Placement out = Placement::aligned);
 
 // All of them on the emulator, or a seeded sixteenth with --quick.

@@ -1,7 +1,6 @@
 // Which kernel a plan chooses, and that every GPU gets the same bytes.
 #include "conversion.hpp"
 
-#include <cstdlib>
 #include <optional>
 
 using namespace pixfuse::test;
@@ -19,10 +18,7 @@ pixfuse::Context context_for(const char *capability)
         const EmulatorSetting older("CAPABILITY", capability, "90");
         return pixfuse::Context();
     }
-    setenv("PIXFUSE_COMPUTE_CAPABILITY", capability, 1);
-    pixfuse::Context forced;
-    unsetenv("PIXFUSE_COMPUTE_CAPABILITY");
-    return forced;
+    return context_with("PIXFUSE_COMPUTE_CAPABILITY", capability);
 }
 
 void check_same_bytes_on(const char *capability, const std::string &kernel, std::initializer_list<Pair> pairs)
@@ -105,24 +101,28 @@ TEST(kernels, the_usual_zooms_take_matrix)
     }
 }
 
-TEST(kernels, bounded_sources_with_a_stage_take_staged)
+TEST(kernels, bounded_sources_with_a_stage_take_staged_at_mild_ratios)
 {
     for (const Pair pair : {Pair{"bayer_rggb8", "nv12"},
                             {"bayer_gbrg16", "rgb24"},
                             {"yuva420p", "yuva420p"},
-                            {"yuva444p10", "bgra"},
+                            {"yuva420p10", "yuva420p10"},
                             {"x2rgb10", "p010"},
                             {"x2bgr10", "nv12"},
                             {"rgba64", "rgba"}})
-        for (const int width : {960, 1920, 5120})
+        for (const int width : {2560, 5120})
             check_equal(chosen(make(pair, 3840, 2160, width, width * 9 / 16)).substr(0, 6), std::string("staged"),
                         std::string(pair.from) + " to width " + std::to_string(width));
 }
 
-TEST(kernels, floats_take_tile_at_any_ratio)
+TEST(kernels, floats_take_tile_where_columns_do_not_suit)
 {
-    for (const int width : {7680, 1280, 480, 16})
-        CHECK_EQ(chosen(make({"gbrpf32", "nv12"}, 3840, 2160, width, width / 2)).substr(0, 4), std::string("tile"));
+    Config flipped = make({"gbrpf32", "nv12"}, 3840, 2160, 1920, 1080), moving = flipped;
+    flipped.vflip = moving.crop_moves = 1;
+    for (const Config &config :
+         {make({"gbrpf32", "nv12"}, 3840, 2160, 7680, 4320), make({"gbrpf32", "nv12"}, 3840, 2160, 16, 8),
+          rotated(make({"gbrpf32", "nv12"}, 3840, 2160, 1080, 1920)), flipped, moving})
+        check_equal(chosen(config).substr(0, 4), std::string("tile"), show(config));
 }
 
 // Without `aligned`, a context's first size gets tuned kernels, and its later ones those for any size.

@@ -8,6 +8,7 @@ unit = executable(
   'batch_api.cpp',
   'batch_pixels.cpp',
   'colour.cpp',
+  'column.cpp',
   'conversion.cpp',
   'converters.cpp',
   'cpp_header.cpp',

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <optional>
 
 using namespace pixfuse::test;
 
@@ -79,7 +80,7 @@ Cases cases_of(const Variant &stage)
     return cases;
 }
 
-// Stages that only some formats have.
+// Stages that only some formats have, and the kernel that only large pictures take.
 Cases other_cases()
 {
     Cases cases;
@@ -91,6 +92,8 @@ Cases other_cases()
         for (const Pair pair : {Pair{"surface_f32", "surface_f32"}, {"rgbf32", "grayf32"}, {"grayf32", "gray10"}})
             add_case(cases, "flipped", pair, geometry, [](Config &c) { c.hflip = 1; });
     }
+    for (const Pair pair : pairs)
+        add_case(cases, "column", pair, geometries[1], [](Config &) {});
     return cases;
 }
 
@@ -135,10 +138,13 @@ Picture special_picture(const pixfuse_desc &desc)
 }
 
 // FNV-1a of the output.
-std::uint64_t checksum(const Config &config)
+std::uint64_t checksum(const std::string &name, const Config &config)
 {
+    std::optional<pixfuse::Context> own;
+    if (name.starts_with("column"))
+        own = context_with("PIXFUSE_PREFER_COLUMN", "1");
     std::uint64_t hash = 0xcbf29ce484222325;
-    for (const unsigned char byte : convert(config, special_picture(config.src)).bytes())
+    for (const unsigned char byte : convert(config, special_picture(config.src), own ? own->get() : context()).bytes())
         hash = (hash ^ byte) * 0x100000001b3;
     return hash;
 }
@@ -159,7 +165,7 @@ void check_pinned(const Cases &cases)
     std::map<std::string, std::uint64_t> wanted = pinned();
     std::string different;
     for (const auto &[name, config] : cases)
-        if (checksum(config) != wanted[name])
+        if (checksum(name, config) != wanted[name])
             different += ' ' + name;
     check(different.empty(), "these differ from " + std::string(pinned_path) + ':' + different);
 }
@@ -182,7 +188,7 @@ TEST(non_finite, every_case_is_pinned)
     if (const char *generate = std::getenv("GEN"); generate && generate == std::string("1") && on_emulator()) {
         std::ofstream file(pinned_path);
         for (const auto &[name, config] : cases)
-            file << name << ' ' << std::hex << checksum(config) << '\n';
+            file << name << ' ' << std::hex << checksum(name, config) << '\n';
     }
     CHECK_EQ(pinned().size(), cases.size());
 }
