@@ -51,6 +51,7 @@ Configs reductions()
             in_linear_light(make({"yuva420p", "yuva420p"}, 333, 151, 250, 121)),
             make({"bayer_gbrg8", "nv12"}, 333, 151, 101, 47),
             with_interp(make({"gbrpf32", "gbrpf32"}, 333, 151, 190, 90), PIXFUSE_INTERP_LANCZOS),
+            make({"rgba64", "rgba64"}, 240, 300, 110, 140),
             tone_mapped(make({"rgbaf16", "p010"}, 333, 151, 150, 75))};
 }
 
@@ -87,6 +88,19 @@ TEST(column, repeats_rows_into_a_border)
             set_place(config, 6, top, 50, height + (top % 2 ? 0 : height % 2));
         }
     verify_all_take_it(configs, 4);
+}
+
+// Wide pixels in tall tiles.
+TEST(column, staggers_first_rounds)
+{
+    Configs configs;
+    for (const Pair pair : {Pair{"rgba64", "rgba64"}, {"rgbf32", "nv12"}, {"rgbaf32", "yuva420p"}})
+        for (const int border : {0, 2, 12}) {
+            Config &config = configs.emplace_back(make(pair, 240, 300, 110, 140));
+            config.dst.chroma_loc = PIXFUSE_CHROMA_TOPLEFT;
+            set_place(config, 0, border, 110, 140 - 2 * border);
+        }
+    verify_all_take_it(configs, 2);
 }
 
 TEST(column, takes_random_reductions)
