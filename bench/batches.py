@@ -1,15 +1,16 @@
 #!/usr/bin/env python3
-"""Usage: bench/batches.py [PART_OF_A_NAME...]
+"""Usage: bench/batches.py [PART_OF_A_NAME... | --once]
 
 Times batches through the Python package, in microseconds a call, beside CV-CUDA and torchvision where they are installed.
 "Graph" is the same call replayed from a CUDA graph, so with no time in Python. The floor is PyTorch's copy of half the
 bytes that a case reads and writes. It needs a GPU and PyTorch.
+
+--once only calls each case and prints its name, for a profiler.
 """
 
 import functools
 import importlib
 import importlib.util
-import itertools
 import statistics
 import sys
 import time
@@ -177,21 +178,29 @@ def report_memory() -> None:
     print(f"device memory: {used[1] - used[0]:.1f} MB after 100 calls, {used[2] - used[0]:.1f} after 100,000 more")
 
 
+def cases() -> Iterator[Case]:
+    presets: dict[str, dict[str, Any]] = {"bicubic": {"interp": "bicubic"}, "pillow": {"preset": "pillow"}}
+    yield from resize_cases(32, (1620, 1920), 224, {})
+    yield from resize_cases(32, (1620, 1920), 640, {"yolo": {"preset": "yolo"}})
+    yield from resize_cases(256, (384, 512, 3), 224, presets)
+    yield from box_cases()
+
+
 def main() -> None:
     def is_wanted(name: str) -> bool:
         return any(part in name for part in sys.argv[1:] or [""])
 
+    torch.manual_seed(1)  # the boxes' sizes decide their time
+    if sys.argv[1:] == ["--once"]:
+        for name, step, _, _ in cases():
+            step(0)
+            print(name)
+        return
     print(torch.cuda.get_device_name())
     with torch.cuda.stream(torch.cuda.Stream()):
         if is_wanted("memory"):
             report_memory()
-        presets: dict[str, dict[str, Any]] = {"bicubic": {"interp": "bicubic"}, "pillow": {"preset": "pillow"}}
-        for case in itertools.chain(
-            resize_cases(32, (1620, 1920), 224, {}),
-            resize_cases(32, (1620, 1920), 640, {"yolo": {"preset": "yolo"}}),
-            resize_cases(256, (384, 512, 3), 224, presets),
-            box_cases(),
-        ):
+        for case in cases():
             if is_wanted(case[0]):
                 report(case)
 

@@ -1,23 +1,31 @@
 #!/usr/bin/env python3
-"""Usage: bench/instructions.py PIXFUSE_BENCH [GROUP | CASE]...
+"""Usage: bench/instructions.py PIXFUSE_BENCH [GROUP...]
 
 Counts the warp instructions that each case executes for one output pixel. It needs ncu.
-The cases must have a floor, and one output whose size is in their name.
+The group `batches` is bench/batches.py, and is not among the default ones since it needs PyTorch.
 """
 
 import re
+import subprocess
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby
+from pathlib import Path
 
 from ncu import Launch, profile
 
-GROUPS = ["resample", "other", "staged", "moving", "same-size", "formats", "hdr", "rotate", "grading"]
+METRIC = "smsp__inst_executed.sum"
+GROUPS = ["resample", "other", "staged", "moving", "same-size", "formats", "hdr", "rotate", "grading", "ladder"]
+# Some of their cases have no floor, whose launches are what tells one case's from the next's.
+ONE_BY_ONE = ["cursor", "chain"]
+Count = tuple[str, str, float]
 
 
 def output_pixels(case: str) -> int:
-    width, height = re.findall(r"@(?:(\d+)x)?(\d+)", case)[-1]
-    return int(width or int(height) * 16 // 9) * int(height)
+    """The last size in a name is the output's, and a ladder has several with a plus between."""
+    sizes = re.findall(r"(?<=[@:,])(?:\d+x\d+|\d+[pi](?:\+\d+p)*)", case)[-1]
+    return sum(int(w or int(h) * 16 // 9) * int(h) for w, h in re.findall(r"(?:(\d+)x)?(\d+)", sizes))
 
 
 def per_frame(launches: list[Launch]) -> float:
@@ -25,18 +33,45 @@ def per_frame(launches: list[Launch]) -> float:
     return sum(launch.value for launch in launches) / frames
 
 
-def main() -> None:
-    if len(sys.argv) < 2 or sys.argv[1].startswith("-"):
-        sys.exit(__doc__)
-    launches, table = profile("smsp__inst_executed.sum", [sys.argv[1], "--quick", *(sys.argv[2:] or GROUPS)])
-    cases = [line.split()[:2] for line in table.splitlines() if line.endswith(" right")]
-    # The floor's launches end each case. NPP's kernels have C++ names, and pixfuse's are single words.
+def cases_in(table: str) -> list[list[str]]:
+    return [line.split()[:2] for line in table.splitlines() if line.endswith(" right")]
+
+
+def count(bench: str, chosen: list[str]) -> Iterator[Count]:
+    launches, table = profile(METRIC, [bench, "--quick", *chosen])
+    cases = cases_in(table)
+    # NPP's kernels have C++ names, and pixfuse's are single words.
     own = (launch for launch in launches if re.fullmatch(r"[a-z]+(_sm75|_dp4a)?", launch.kernel))
     runs = [list(run) for is_floor, run in groupby(own, lambda launch: launch.kernel == "move") if not is_floor]
     if len(runs) != len(cases):
         sys.exit(f"instructions.py: {len(cases)} cases made {len(runs)} runs of launches")
     for (group, case), run in zip(cases, runs):
-        print(f"{group:10} {case:62} {per_frame(run) / output_pixels(case):8.2f}")
+        yield group, case, per_frame(run) / output_pixels(case)
+
+
+def count_batches() -> Iterator[Count]:
+    launches, names = profile(METRIC, [sys.executable, str(Path(__file__).with_name("batches.py")), "--once"])
+    own = [launch for launch in launches if launch.kernel == "batch"]
+    for name, launch in zip(names.splitlines(), own, strict=True):
+        outputs, side = map(int, re.findall(r"^(\d+) .* to (\d+)", name)[0])
+        yield "batches", name, launch.value / (outputs * side * side)
+
+
+def counts(bench: str, groups: list[str]) -> Iterator[Count]:
+    if together := [group for group in groups if group not in [*ONE_BY_ONE, "batches"]]:
+        yield from count(bench, together)
+    if apart := [group for group in groups if group in ONE_BY_ONE]:
+        for group, case in cases_in(subprocess.check_output([bench, "--quick", *apart], text=True)):
+            yield next(count(bench, [f"{group}/{case}"]))
+    if "batches" in groups:
+        yield from count_batches()
+
+
+def main() -> None:
+    if len(sys.argv) < 2 or sys.argv[1].startswith("-"):
+        sys.exit(__doc__)
+    for group, case, instructions in counts(sys.argv[1], sys.argv[2:] or GROUPS + ONE_BY_ONE):
+        print(f"{group:10} {case:62} {instructions:8.3f}", flush=True)
 
 
 if __name__ == "__main__":
