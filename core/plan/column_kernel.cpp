@@ -11,9 +11,8 @@ namespace pixfuse {
 namespace {
 
 using gpu::horizontal;
+using gpu::round_blocks_of;
 using gpu::vertical;
-
-int round_blocks_of(const gpu::Constants &k) { return k.staging[0].chunk_rows / gpu::block_height; }
 
 // Leaves a launch with the tile that has the least estimated time.
 class TileChooser {

@@ -54,7 +54,7 @@ std::vector<float> OpenRows::row_pairs(int open_rows, double gain) const
 gpu::WeightTable OpenRows::add_table(LaunchPlan &launch, int block_rows, bool staggers, double gain) const
 {
     const gpu::Constants &k = launch.constants;
-    const int tiles = int(launch.grid[1]), round_blocks = k.staging[0].chunk_rows / gpu::block_height;
+    const int tiles = int(launch.grid[1]), round_blocks = gpu::round_blocks_of(k);
     std::vector<gpu::Descent> descents;
     for (int tile = 0; tile < tiles; tile++) {
         const int top = block_rows * tile / tiles - k.writer.halo_above, end = block_rows * (tile + 1) / tiles;

@@ -71,8 +71,8 @@ private:
 
 // ---- column_kernel.cpp ----
 
-// `launch` is what the tile kernel starts from. Gives nothing if the column kernel cannot do the job, or is estimated
-// to take `microseconds` or more.
+// `launch` is what the tile kernel starts from. Gives nothing if the column kernel cannot do the job, or is not clearly
+// faster than `microseconds`, the tile kernel's estimate.
 std::optional<LaunchPlan> plan_columns(LaunchPlan launch, const Pipeline &pipeline, const Chip &chip,
                                        const TileWeights &across, const TileWeights &down, double microseconds);
 

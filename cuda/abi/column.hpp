@@ -1,7 +1,7 @@
 // The column kernel's vertical weights, and its shared memory. docs/design.md has the figures.
 #pragma once
 
-#include "cuda/abi/staging.hpp"
+#include "cuda/abi/params.hpp"
 
 namespace pixfuse::gpu {
 
@@ -29,6 +29,9 @@ struct RowPair {
 };
 
 constexpr int row_pair_words(int open_rows) { return (int(sizeof(RowPair)) / 4 + block_height * open_rows + 3) & -4; }
+
+// A round's height in pixel blocks.
+constexpr int round_blocks_of(const Constants &k) { return int(u32(k.staging[0].chunk_rows) / block_height); }
 
 // Of a round's rows in shared memory. Each pair starts four banks after the one before.
 constexpr int round_row_word(int row, int row_words) { return row * row_words + (row >> 1) * row_padding; }

@@ -55,7 +55,7 @@ enum Summing : int {
     from_scratch, // the second: each block adds up its tile's partial sums
 };
 
-// Then the first launch's vertical pass gives each output a thread of its own.
+// For a region with so few, the first launch's vertical pass gives each output a thread of its own.
 constexpr bool has_few_outputs(const Staging &region, int channels, int threads)
 {
     return region.outputs[horizontal] * region.outputs[vertical] * channels <= threads;

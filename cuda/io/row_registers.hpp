@@ -89,12 +89,19 @@ DEVICE void load_words(const u8 *at, int bytes, int left, bool aligned, Put put)
     }
 }
 
-// A block may have fewer `Columns` than a pixel block. Then `block_x` counts blocks of that width.
+// A block may have fewer `Columns` than a pixel block. This is the size of its row in one plane.
+template <int Columns>
+DEVICE int row_bytes_of(const Layout &layout, int plane)
+{
+    return int(u32(layout.block_row_bytes[plane]) / (block_width / Columns));
+}
+
+// `block_x` counts blocks of that width.
 template <int MaxWords, int Columns = block_width>
 DEVICE void load_plane(RowRegisters &regs, const Layout &layout, const Picture &picture, int plane, int block_x, int y)
 {
     constexpr int parts = block_width / Columns;
-    const int bytes = int(u32(layout.block_row_bytes[plane]) / parts);
+    const int bytes = row_bytes_of<Columns>(layout, plane);
     if (!bytes)
         return;
     const int x = block_x * bytes;

@@ -47,7 +47,7 @@ DEVICE void columns(const Constants &constants, const Params &p)
     }
     wait_for_source();
 
-    const int round_blocks = int(u32(k.staging[0].chunk_rows) / block_height);
+    const int round_blocks = round_blocks_of(k);
     ROLLED
     for (int first_row = -descent.stagger; first_row < descent.blocks; first_row += round_blocks) {
         const auto output = [&](int row, int r) {

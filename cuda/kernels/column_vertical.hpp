@@ -20,7 +20,7 @@ DEVICE void prefetch_pair(const Constants &k, const Picture &picture, const Desc
     const int chroma_y = min(y >> layout.sub_y, picture.chroma_height - 1);
     UNROLL
     for (int plane = 0; plane < 4; plane++)
-        if (const int bytes = int(u32(layout.block_row_bytes[plane]) / (block_width / column_width)))
+        if (const int bytes = row_bytes_of<column_width>(layout, plane))
             prefetch(block_row_address(picture, plane, x, bytes, is_chroma(plane) ? chroma_y : y));
 }
 

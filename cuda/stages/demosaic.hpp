@@ -32,16 +32,10 @@ DEVICE int mirrored_row(int first, int offset, int height)
 }
 
 template <int Columns>
-DEVICE int mosaic_row_bytes(const Layout &layout)
-{
-    return int(u32(layout.block_row_bytes[0]) / (block_width / Columns));
-}
-
-template <int Columns>
 DEVICE void load_mosaic_row(MosaicWords &mosaic, int r, const Layout &layout, const Picture &picture, int block_x,
                             int block_y)
 {
-    const int bytes = mosaic_row_bytes<Columns>(layout);
+    const int bytes = row_bytes_of<Columns>(layout, 0);
     const int left = picture.row_bytes[0] - block_x * bytes;
     const int y = mirrored_row(block_y * block_height, r - mosaic_halo, picture.height);
     const u8 *at = block_row_address(picture, 0, block_x, bytes, y);
@@ -102,7 +96,7 @@ DEVICE Mosaic<Columns> unpack_mosaic(const MosaicWords &words, const Constants &
     UNROLL
     for (int r = 0; r < mosaic_rows; r++)
         unpack_mosaic_row<Columns>(mosaic.site[r] + mosaic_halo, words.word[r],
-                                   mosaic_row_bytes<Columns>(k.group[0].layout));
+                                   row_bytes_of<Columns>(k.group[0].layout, 0));
 
     const int valid = picture.width - block_x * Columns;
     const auto mirror_from = [&](int column) {
