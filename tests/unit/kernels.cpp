@@ -115,6 +115,23 @@ TEST(kernels, bounded_sources_with_a_stage_take_staged_at_mild_ratios)
                         std::string(pair.from) + " to width " + std::to_string(width));
 }
 
+TEST(kernels, staged_hands_over_only_the_reductions_that_floats_do_faster)
+{
+    const auto takes = [](const std::string &kernel, const Config &config) {
+        check_equal(chosen(config).substr(0, kernel.size()), kernel, show(config));
+    };
+    for (const int width : {960, 1920}) {
+        const auto reduced = [&](Pair pair) { return make(pair, 3840, 2160, width, width * 9 / 16); };
+        takes("staged", reduced({"yuva420p", "yuva420p"}));
+        takes("staged", with_interp(reduced({"bayer_rggb8", "nv12"}), PIXFUSE_INTERP_LANCZOS));
+        for (const Pair pair : {Pair{"bayer_rggb8", "nv12"}, {"x2rgb10", "p010"}, {"gbrap12", "gbrap12"}})
+            takes("column", reduced(pair));
+        takes("tile", reduced({"yuva444p12", "yuva444p12"}));
+    }
+    takes("tile", make({"x2rgb10", "p010"}, 1280, 720, 168, 94));
+    takes("staged", make({"x2rgb10", "p010"}, 640, 360, 84, 48));
+}
+
 TEST(kernels, floats_take_tile_where_columns_do_not_suit)
 {
     Config flipped = make({"gbrpf32", "nv12"}, 3840, 2160, 1920, 1080), moving = flipped;
