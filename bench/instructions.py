@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Usage: bench/instructions.py PIXFUSE_BENCH [GROUP...]
+"""Usage: bench/instructions.py PIXFUSE_BENCH [GROUP | CASE]...
 
 Counts the warp instructions that each case executes for one output pixel. It needs ncu.
 The group `batches` is bench/batches.py, and is not among the default ones since it needs PyTorch.
