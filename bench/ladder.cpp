@@ -54,6 +54,8 @@ void time_rungs(const Timer &timer, Table &table, const Rungs &sizes, bool in_on
         row.name += (lines == sizes[0] ? ":" : "+") + std::to_string(lines) + "p";
     }
     row.name += in_one_filter ? ",multiscale" : "";
+    if (!settings.wants(row.group, row.name))
+        return;
     const Frame host = rung(sizes[0], settings.shrink).input();
     const Ring inputs = timer.ring(*host, timer.ring_size(row.bytes / double(sizes.size())));
     Ring outputs;
@@ -126,15 +128,12 @@ double frames_per_second(const Timer &timer, const std::string &description)
 void time_ladder(const Timer &timer, Table &table)
 {
     const Settings &settings = timer.settings;
-    if (!settings.wants("ladder"))
-        return;
-
     time_rungs(timer, table, rungs, false);
     time_rungs(timer, table, low_rungs, false);
     time_rungs(timer, table, low_rungs, true);
     table.end_group();
 
-    if (settings.file.empty())
+    if (!settings.wants("ladder") || settings.file.empty())
         return;
     std::printf("nvdec      frames a second: decoding alone %.0f", frames_per_second(timer, "null"));
     std::printf(", with the ladder %.0f", frames_per_second(timer, ladder(settings.shrink, false)));

@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <array>
 #include <cstdio>
 
 #include "measures.hpp"
@@ -48,16 +46,6 @@ int run(int argc, char **argv)
             settings.shrink = 20;
     }
 
-    for (const std::string &word : settings.chosen) {
-        bench::Settings one;
-        one.chosen = {word};
-        if (std::ranges::none_of(bench::cases(settings.shrink), [&](auto &c) { return one.wants(c.group, c.name); }) &&
-            !word.starts_with("chain/") && !word.starts_with("grading/") &&
-            std::ranges::none_of(
-                std::array{"moving", "sizes", "cursor", "chain", "grading", "ladder", "host", "first", "memory"},
-                [&](const char *group) { return one.wants(group); }))
-            throw std::runtime_error("no group or case matches '" + word + "'; see --help");
-    }
     if (settings.stock && !avfilter_get_by_name("scale_cuda_stock"))
         throw std::runtime_error("--stock needs an FFmpeg that was built with scale_cuda_stock");
 
@@ -81,6 +69,9 @@ int run(int argc, char **argv)
     time_host(timer);
     time_first_frame(timer);
     measure_memory(timer);
+    for (const std::string &word : settings.chosen)
+        if (!timer.settings.matched.contains(word))
+            throw std::runtime_error("no group or case matches '" + word + "'; see --help");
     return !table.all_right();
 }
 

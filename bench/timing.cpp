@@ -8,10 +8,14 @@ using namespace lavfi;
 
 bool Settings::wants(const std::string &group, const std::string &name) const
 {
-    return chosen.empty() || std::ranges::any_of(chosen, [&](const std::string &word) {
-               return word == group || (word.find_first_of("@:") != std::string::npos &&
-                                        (group + "/" + name).find(word) != std::string::npos);
-           });
+    bool wanted = chosen.empty();
+    for (const std::string &word : chosen)
+        if (word == group ||
+            (word.find_first_of("@:") != std::string::npos && (group + "/" + name).find(word) != std::string::npos)) {
+            matched.insert(word);
+            wanted = true;
+        }
+    return wanted;
 }
 
 double median(std::vector<double> values)

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <set>
 
 #include "graph.hpp"
 
@@ -14,6 +15,7 @@ struct Settings {
     int shrink = 1;
     std::string file;
     std::vector<std::string> chosen;
+    mutable std::set<std::string> matched; // those of them that have chosen something so far
 
     // By the group's whole name, or by part of the case's.
     bool wants(const std::string &group, const std::string &name = "") const;
