@@ -38,6 +38,9 @@ gpu::Constants LaunchPlan::constants_for(bool aligned) const
     k.writer.layout.aligned = aligned && !k.writer.layout.surface;
     for (gpu::Group &group : k.group)
         group.layout.aligned = aligned && window_is_aligned;
+    // Only a kernel that serves other crops or sizes needs the code for a prefetch that this plan leaves out.
+    if (k.limbs && !k.device_weights && !any_size && !params.prefetch.blocks_across)
+        k.prefetches = 0;
     if (any_size) {
         leave_open(k.tiling);
         forget_steps(k);
