@@ -203,11 +203,11 @@ inline std::byte *shared_words(int word, int count)
     return &shared[std::size_t(word) * 4];
 }
 
-template <int N>
-Words<N> load_shared(int word, int more = 0)
+template <int N, int Stride = 1>
+Words<N> load_shared(int index, int more = 0)
 {
     Words<N> words;
-    std::memcpy(words.data(), shared_words(word + more, N), sizeof words);
+    std::memcpy(words.data(), shared_words(index * Stride + more, N), sizeof words);
     return words;
 }
 
@@ -238,6 +238,12 @@ inline int add_distance(int a, int b, int sum) { return std::abs(a - b) + sum; }
 // The GPU puts -0 below +0.
 inline float min(float a, float b) { return a < b || std::isnan(b) || (a == b && std::signbit(a)) ? a : b; }
 inline float max(float a, float b) { return a > b || std::isnan(b) || (a == b && std::signbit(b)) ? a : b; }
+template <bool Signed>
+float largest_by_bits(float a, float b, float c)
+{
+    return std::ranges::max({a, b, c}, {},
+                            [](float x) { return std::bit_cast<std::conditional_t<Signed, int, u32>>(x); });
+}
 
 inline float multiply_up(float a, float b)
 {

@@ -10,6 +10,7 @@ namespace pixfuse {
 namespace {
 
 using Cubic = std::array<float, 4>;
+using Line = std::array<float, 2>;
 using Function = std::function<double(double)>;
 
 // Where in a segment a cubic meets its function. Chebyshev's points give the least error. Lobatto's give twice that,
@@ -45,7 +46,7 @@ Cubic fit_cubic(const Function &f, double start, double width)
 }
 
 // A line sags below the curve, so each point between two lines is raised by half the sag of the next. 1 stays exact.
-std::array<float, 2> fit_line(const Function &f, double start, double width)
+Line fit_line(const Function &f, double start, double width)
 {
     const auto raised = [&](double x) {
         const double next = std::ldexp(width, std::ilogb(x) - std::ilogb(start));
@@ -53,6 +54,12 @@ std::array<float, 2> fit_line(const Function &f, double start, double width)
     };
     const double slope = (raised(start + width) - raised(start)) / width;
     return {float(raised(start) - slope * start), float(slope)};
+}
+
+Line fit_chord(const Function &f, double start, double width)
+{
+    const double slope = (f(start + width) - f(start)) / width;
+    return {float(f(start) - slope * start), float(slope)};
 }
 
 // Calls body(index, start, width) for each segment of the top `octaves` octaves below 1.
@@ -109,7 +116,21 @@ int segment_bits_for(const Function &f, int octaves, double high, double toleran
 
 gpu::Curve add_coarse_curve(Tables &tables, const Function &f, int octaves)
 {
-    return add_segments(tables, f, octaves, 1, 3, fit_line);
+    return add_segments(tables, f, octaves, 1, gpu::encoding_line_bits, fit_line);
+}
+
+std::optional<gpu::Curve> add_tone_lines(Tables &tables, const Function &gain, double high)
+{
+    constexpr double tolerance = 2.5e-4; // 1 / x, which the gain is past the peak, needs nearly all of it
+    bool fits = true;
+    each_segment(gpu::tone_line_octaves, gpu::tone_line_bits, [&](uint32_t, double start, double width) {
+        const auto at = [&](double part) { return gain((start + width * part) * high); };
+        for (const double part : {0.25, 0.5, 0.75})
+            fits = fits && std::fabs(std::lerp(at(0), at(1), part) / at(part) - 1) <= tolerance;
+    });
+    if (!fits)
+        return std::nullopt;
+    return add_segments(tables, gain, gpu::tone_line_octaves, high, gpu::tone_line_bits, fit_chord);
 }
 
 gpu::Curve add_shared_curve(Tables &tables, const Function &f, bool favour_black)

@@ -4,14 +4,16 @@
 
 namespace pixfuse {
 
-LaunchPlan plan_convert(const Pipeline &pipeline)
+LaunchPlan plan_convert(const Pipeline &pipeline, const Chip &chip)
 {
     LaunchPlan launch;
+    launch.chip = chip;
     launch.kernel = launch.module = "convert";
     launch.window = read_window(pipeline);
     plan_block_reader(launch, pipeline);
     plan_writer(launch, pipeline);
     plan_colour(launch, pipeline);
+    share_lines_if_room(launch);
 
     const gpu::Writer &writer = launch.constants.writer;
     const tuning::Tile &tile = writer.halo_above || writer.halo_below ? tuning::convert_with_halo_rows

@@ -78,7 +78,7 @@ std::vector<LaunchPlan> plan_moving(const Pipeline &pipeline, const Chip &chip);
 
 // ---- convert_kernel.cpp, tile_kernel.cpp, column_kernel.cpp, matrix_kernel.cpp and matrix_moving.cpp ----
 
-LaunchPlan plan_convert(const Pipeline &pipeline);
+LaunchPlan plan_convert(const Pipeline &pipeline, const Chip &chip);
 // The tile kernel or the column kernel.
 LaunchPlan plan_floats(const Pipeline &pipeline, const Chip &chip, bool has_scratch);
 std::vector<LaunchPlan> plan_moving_tile(const Pipeline &pipeline, const Chip &chip);
@@ -130,6 +130,9 @@ bool set_tile(Launch &launch, const Conversion &conversion, int blocks_x, int bl
 int exchange_words(const gpu::Constants &constants);
 // All of its shared memory.
 int words_with_exchange(const Launch &launch);
+// Has tone mapping read its tables of lines from shared memory. That suits the convert and matrix kernels, whose blocks
+// have many pixels for each copy.
+void share_lines_if_room(Launch &launch);
 // Grows shared memory from what resampling needs to what the later stages do. A shared curve takes its start, which
 // resampling has done with by then, and the exchange follows the curve.
 void plan_finishing_memory(Launch &launch);

@@ -15,7 +15,10 @@ namespace {
 constexpr int extended_signal_octaves = 2;
 constexpr int extended_light_octaves = 4;
 
-// Whether the output is coarse enough for cheaper curves, whose error is then under a tenth of a code.
+// A change of primaries may make a channel some times brighter than any that was read.
+constexpr double primaries_gain = 16;
+
+// Whether the output is coarse enough for cheaper curves, whose error is then under a tenth of an 8-bit code.
 bool is_shallow(const Pipeline &pipeline)
 {
     return pipeline.dst.depth() <= 10 && !pipeline.has(Stage::to_constant_luminance);
@@ -36,6 +39,15 @@ bool suits_shared_curve(const Pipeline &pipeline, bool coarse)
            (is_shallow(pipeline) || pipeline.src.depth() <= 10);
 }
 
+// From HDR to coarse SDR, if no light can be above `high`. That is known where it comes straight from the decoding
+// curve.
+bool suits_tone_lines(const gpu::Colour &k, const Pipeline &pipeline, double high)
+{
+    const pixfuse_config &c = pipeline.config;
+    return gpu::shares_curve_after(k) && !c.lut && !c.dolby_vision &&
+           high >= primaries_gain * pipeline.light_gain * peak_of(c.src.transfer);
+}
+
 void plan_tone(LaunchPlan &launch, const Pipeline &pipeline)
 {
     const pixfuse_config &c = pipeline.config;
@@ -47,18 +59,27 @@ void plan_tone(LaunchPlan &launch, const Pipeline &pipeline)
         light = std::max(light, 0x1p-24 * peak);
         return tone_curve(tonemap, light, peak, target) / light;
     };
-    // A power of two times the peak puts the curve's corner between two segments. A change of primaries may make a
-    // channel some times brighter than any that was read.
-    const double headroom = 16 * brightest_light;
+    // A power of two times the peak puts the curve's corner between two segments.
+    const double headroom = primaries_gain * brightest_light;
     const double high = headroom * peak;
     // Lookups are faster the fewer segments they spread over, so the table is as coarse as it may be, and all light
     // below the knee takes one segment.
     int octaves = std::ilogb(headroom) + signal_octaves;
     while (gain(std::ldexp(high, 1 - octaves)) == gain(0))
         octaves--;
+    gpu::Light &light = launch.params.light;
+    light.tone_floor = float(std::ldexp(high, -octaves));
+
+    // Lines are cheaper, but reach only so far above the knee.
+    const double lines_high = std::ldexp(high, gpu::tone_line_octaves - octaves);
+    if (suits_tone_lines(launch.constants.colour, pipeline, lines_high))
+        if (const std::optional<gpu::Curve> lines = add_tone_lines(launch.tables, gain, lines_high)) {
+            light.tone_gain = *lines;
+            launch.constants.colour.coarse_tone = 1;
+            return;
+        }
     const int bits = segment_bits_for(gain, octaves, high, is_shallow(pipeline) ? 1e-4 : 1e-5);
-    launch.params.light.tone_gain = add_curve(launch.tables, gain, octaves, high, bits);
-    launch.params.light.tone_floor = float(std::ldexp(high, -octaves));
+    light.tone_gain = add_curve(launch.tables, gain, octaves, high, bits);
 }
 
 void plan_decoding(LaunchPlan &launch, pixfuse_transfer from, double gain)

@@ -151,6 +151,8 @@ void finish_matrix(LaunchPlan &launch, const Pipeline &pipeline, const Precision
             units[c] = precision.unit * (pipeline.premultiplies && c != alpha_channel ? 255 : precision.samples.gain);
     }
     plan_colour(launch, pipeline, units);
+    if (!launch.constants.staged)
+        share_lines_if_room(launch);
     for (gpu::Field &field : launch.params.field)
         for (int g = 0; g < gpu::group_count; g++)
             std::ranges::copy(precisions[g].start, field.group[g].start);

@@ -39,7 +39,7 @@ std::optional<LaunchPlan> plan_faster_floats(const gpu::Constants &staged, const
 LaunchPlan choose_kernel(const Pipeline &pipeline, const Chip &chip, bool has_scratch)
 {
     if (!pipeline.has(Stage::resample))
-        return plan_convert(pipeline);
+        return plan_convert(pipeline, chip);
     std::optional<LaunchPlan> integers = suits_integers(pipeline) ? plan_matrix(pipeline, chip) : std::nullopt;
     if (!integers)
         return plan_floats(pipeline, chip, has_scratch);

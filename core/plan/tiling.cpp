@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/plan/launch_plan.hpp"
+#include "core/plan/tuning.hpp"
 
 namespace pixfuse {
 namespace {
@@ -40,11 +41,17 @@ int words_with_exchange(const Launch &launch)
     return std::max(launch.shared_words, launch.constants.tiling.exchange_word + exchange_words(launch.constants));
 }
 
+void share_lines_if_room(Launch &launch)
+{
+    gpu::Colour &colour = launch.constants.colour;
+    colour.shared_lines = colour.coarse_tone && launch.chip.multiprocessor_shared_bytes >= tuning::roomy_shared_bytes;
+}
+
 void plan_finishing_memory(Launch &launch)
 {
     gpu::Constants &k = launch.constants;
     if (gpu::shares_curve_after(k.colour))
-        k.tiling.exchange_word = gpu::shared_curve_words;
+        k.tiling.exchange_word = k.colour.shared_lines ? gpu::shared_lines_end : gpu::shared_curve_words;
     launch.shared_words = words_with_exchange(launch);
 }
 

@@ -123,6 +123,9 @@ constexpr int matrix_registers = 128;
 constexpr int spilling_weight_limbs = 15; // steps times limbs, from which that limit spills
 constexpr int most_limited_steps = 8;     // past this, too much would spill
 
+// With less on a multiprocessor, tables of lines in shared memory would leave room for fewer blocks.
+constexpr int roomy_shared_bytes = 160 * 1024;
+
 // Prefetching.
 constexpr int least_prefetching_cache_bytes = 16 << 20;
 constexpr double resident_cache_share = 1.0 / 3;

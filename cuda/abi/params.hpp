@@ -27,6 +27,18 @@ constexpr int shared_curve_segments = 64;
 constexpr int shared_curve_copies = 8;
 constexpr int shared_curve_words = shared_curve_segments * shared_curve_copies * 4;
 
+// Tables of lines have 2 to the power of these in each octave.
+constexpr int encoding_line_bits = 3;
+constexpr int tone_line_bits = 5;
+// After the shared curve, shared memory may have all of the encoding's lines, and then the last of the tone gain's.
+constexpr int shared_encoding_lines = 1024;
+constexpr int shared_tone_lines = 512;
+constexpr int tone_line_octaves = (shared_tone_lines >> tone_line_bits) - 1;
+constexpr int first_shared_tone_line = (127 << tone_line_bits) + 2 - shared_tone_lines; // even, for 16-byte loads
+constexpr int shared_encoding_word = shared_curve_words;
+constexpr int shared_tone_word = shared_encoding_word + 2 * shared_encoding_lines;
+constexpr int shared_lines_end = shared_tone_word + 2 * shared_tone_lines;
+
 // Light::luminance is scaled by this, so that saturating it, which is free, acts only below zero.
 constexpr float luminance_scale = 0x1p-30F;
 
@@ -89,7 +101,9 @@ struct Colour {
     int linearise;                            // before resampling
     int light;                                // the steps below, and then Params::last
     int coarse;                               // encoding interpolates linearly
+    int coarse_tone;                          // so does the tone gain
     int shared_decode;                        // the decoding curve is copied to the start of shared memory
+    int shared_lines;                         // and the two tables of lines follow it there
     int from_constant_luminance, decode, from_hlg, primaries, gamut, tone, to_hlg, encode, to_constant_luminance;
     int from_extended, to_extended; // decoding or encoding has a second curve, for negative values
     int to_log;                     // the encoding curve runs on below 0, since a table cannot follow its corner there

@@ -13,7 +13,7 @@ DEVICE BatchConstants without_unused(BatchConstants batch)
 {
     Constants &k = batch.engine;
     k.reader.demosaic = no_demosaic;
-    k.colour.linearise = k.colour.dolby_vision = 0;
+    k.colour.linearise = k.colour.dolby_vision = k.colour.shared_lines = 0;
     k.writer.halves = k.writer.layout.surface = k.transposed = 0;
     k.fields = 1;
     k.writer.border = rare_border;

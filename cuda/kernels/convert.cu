@@ -28,22 +28,26 @@ DEVICE void repeat_edges(PixelBlock &pixels, const Constants &k, const Picture &
 }
 
 // Lookups in curves are the slow part of a plan that has them, and near pixels share cache lines. So there each warp
-// takes a patch of 16 by 2 pixel blocks, and otherwise a row, which suits the picture's own loads best.
+// takes a patch of 8 by 4 pixel blocks, and otherwise a row, which suits the picture's own loads best.
 DEVICE ThreadPos thread_pos_of(const Constants &k, const Field &field, int thread)
 {
     if (!k.colour.light)
         return thread_pos_in_order(k, field, thread);
     const u32 lane = u32(thread) % warp_size;
-    const u32 patches = k.tiling.blocks_x / 16;
+    const u32 patches = k.tiling.blocks_x / 8;
     const u32 warp = u32(thread) / warp_size;
-    return thread_pos_at(k, field, int(warp % patches * 16 + lane / 8 * 4 + lane % 4),
-                         int(warp / patches * 2 + lane / 4 % 2), true);
+    return thread_pos_at(k, field, int(warp % patches * 8 + lane / 16 * 4 + lane % 4),
+                         int(warp / patches * 4 + lane / 4 % 4), true);
 }
 
 DEVICE void convert(const Constants &k, const Params &p)
 {
     const Field &field = own_field(k, p);
     prefetch_source(k, p);
+    if (k.colour.shared_decode) {
+        each_thread([&](int thread) { share_curves(k, p.light, thread); });
+        barrier();
+    }
     wait_for_source();
     PerThread<PixelBlock> blocks;
     PerThread<ThreadPos> positions;

@@ -217,19 +217,21 @@ DEVICE void store_surface(u8 *surface, int x_bytes, int y, u32 value)
 }
 
 // Shared memory is addressed in words. The driver folds `more` into the instruction if it is constant.
-DEVICE u32 shared_address(int word, int more)
+template <int Stride = 1>
+DEVICE u32 shared_address(int index, int more)
 {
     u32 base;
     asm("mov.u32 %0, shared_memory;" : "=r"(base) : "l"(shared_memory)); // the operand keeps the symbol declared
     u32 at;
-    asm("mad.lo.s32 %0, %1, 4, %2;" : "=r"(at) : "r"(word), "r"(base));
+    asm("mad.lo.s32 %0, %1, %2, %3;" : "=r"(at) : "r"(index), "n"(4 * Stride), "r"(base));
     return at + 4 * more;
 }
 
-template <int N>
-DEVICE Words<N> load_shared(int word, int more = 0)
+// From word index * Stride + more.
+template <int N, int Stride = 1>
+DEVICE Words<N> load_shared(int index, int more = 0)
 {
-    const u32 at = shared_address(word, more);
+    const u32 at = shared_address<Stride>(index, more);
     Words<N> w;
     if constexpr (N == 4)
         asm volatile("ld.shared.v4.u32 {%0,%1,%2,%3}, [%4];"
@@ -338,6 +340,25 @@ DEVICE int add_distance(int a, int b, int sum)
 // Of a number and NaN, these give the number.
 DEVICE float min(float a, float b) { return __builtin_fminf(a, b); }
 DEVICE float max(float a, float b) { return __builtin_fmaxf(a, b); }
+
+// The float whose bits are the largest, as signed or unsigned integers. An H100 has one instruction for it. If this
+// used as_bits(), the driver would keep each float in two registers.
+template <bool Signed>
+DEVICE float largest_by_bits(float a, float b, float c)
+{
+    float result;
+#define LARGEST(type)                                                                                                  \
+    asm("{.reg .b32 x, y, z; mov.b32 x, %1; mov.b32 y, %2; mov.b32 z, %3;"                                             \
+        " max." type " x, x, y; max." type " x, x, z; mov.b32 %0, x;}"                                                 \
+        : "=f"(result)                                                                                                 \
+        : "f"(a), "f"(b), "f"(c))
+    if constexpr (Signed)
+        LARGEST("s32");
+    else
+        LARGEST("u32");
+#undef LARGEST
+    return result;
+}
 
 // Rounds fraction * top to the nearest integer, ties to even. A denormal's bits count its value, so one product does
 // it.

@@ -35,13 +35,19 @@ DEVICE float evaluate_signed(const Curve &positive, const Curve &negative, float
     return evaluate(positive, x) - evaluate(negative, -x);
 }
 
-// For a table of lines, whose scale is always 1.
+DEVICE float evaluate_line(const Words<2> &line, float fraction)
+{
+    return fma(as_float(line[1]), fraction, as_float(line[0]));
+}
+
+// For a table of lines. The caller applies its scale.
 DEVICE float evaluate_coarse(const Curve &curve, float x)
 {
     const float fraction = saturate(x);
-    const Words<2> line = segment_at<2>(curve, fraction);
-    return fma(as_float(line[1]), fraction, as_float(line[0]));
+    return evaluate_line(segment_at<2>(curve, fraction), fraction);
 }
+
+// ---- Copies in shared memory ----
 
 // Every thread of a block takes part, and a barrier must follow.
 DEVICE void share_curve(const Constants &k, const Curve &curve, int thread)
@@ -68,6 +74,31 @@ DEVICE float evaluate_shared(int thread, float x)
     const Words<4> cubic =
         load_shared<4>(int(u32(thread) % shared_curve_copies) * 4, segment * shared_curve_copies * 4);
     return evaluate_cubic(cubic, fma(fraction, shared_curve_scale, shared_curve_zero - centre));
+}
+
+// The count of threads is a power of two.
+DEVICE void share_lines(const Constants &k, const u8 *lines, int count, int word, int thread)
+{
+    const u8 *own = address(lines, thread, 16);
+    for (int first = 0; first < count; first += 2 * k.tiling.threads)
+        store_shared<4>(4 * thread, load<4>(own + first * 8), word + 2 * first);
+}
+
+// All that the stages after resampling look up there. Every thread takes part, and a barrier must follow.
+DEVICE void share_curves(const Constants &k, const Light &light, int thread)
+{
+    share_curve(k, light.decode, thread);
+    if (!k.colour.shared_lines)
+        return;
+    share_lines(k, light.encode.table, shared_encoding_lines, shared_encoding_word, thread);
+    share_lines(k, light.tone_gain.table + first_shared_tone_line * 8, shared_tone_lines, shared_tone_word, thread);
+}
+
+// As evaluate_coarse(). Line 0 is at `word`, or would be if it had been copied.
+DEVICE float evaluate_shared_lines(int word, int bits, float x)
+{
+    const float fraction = saturate(x);
+    return evaluate_line(load_shared<2, 2>(int(as_bits(fraction) >> (23 - bits)), word), fraction);
 }
 
 } // namespace pixfuse::gpu

@@ -134,10 +134,9 @@ DEVICE void finish(PerThread<PixelBlock> &blocks, const PerThread<ThreadPos> &po
         bound_channel(pixels, k, p, field, 2, pos);
     };
 
-    if (shares_curve_after(k.colour)) {
-        if (k.resamples)
-            barrier();
-        each_thread([&](int thread) { share_curve(k, p.light.decode, thread); });
+    if (k.resamples && shares_curve_after(k.colour)) { // the convert kernel starts with this
+        barrier();
+        each_thread([&](int thread) { share_curves(k, p.light, thread); });
         barrier();
     }
     each_active([&](PixelBlock &pixels, const ThreadPos &pos, int thread) {

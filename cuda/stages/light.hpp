@@ -70,11 +70,29 @@ DEVICE bool leaves_gamut(PixelBlock &pixels)
 // of light for the encoding to magnify. Black makes a NaN, which saturates to 0.
 DEVICE void bring_into_gamut(Pixel &pixel, const Params &p)
 {
-    const float lowest = min(min(pixel.c[0], pixel.c[1]), min(pixel.c[2], 0.0F));
+    const float lowest = lowest_from_zero(pixel);
     const float luminance = saturate(dot(p.light.luminance, pixel));
     const float gain = saturate(multiply_up(luminance, reciprocal(fma(lowest, -luminance_scale, luminance))));
     const float grey = -multiply_up(lowest, gain);
     apply(pixel, [&](float x) { return fma(x, gain, grey); });
+}
+
+DEVICE void apply_tone_gain(PixelBlock &pixels, const Colour &colour, const Light &light)
+{
+    const auto apply_lines = [&](auto gain_of) {
+        each_pixel(pixels, [&](Pixel &pixel) {
+            multiply(pixel, gain_of(largest_from(pixel, light.tone_floor) * light.tone_gain.scale));
+        });
+    };
+    constexpr int word = shared_tone_word - 2 * first_shared_tone_line;
+    if (colour.shared_lines)
+        apply_lines([](float x) { return evaluate_shared_lines(word, tone_line_bits, x); });
+    else if (colour.coarse_tone)
+        apply_lines([&](float x) { return evaluate_coarse(light.tone_gain, x); });
+    else // with largest_from() here, the layer kernel spills more
+        each_pixel(pixels, [&](Pixel &pixel) {
+            multiply(pixel, evaluate(light.tone_gain, max(largest_of(pixel), light.tone_floor)));
+        });
 }
 
 DEVICE void encode_light(PixelBlock &pixels, const Colour &colour, const Params &p)
@@ -87,16 +105,17 @@ DEVICE void encode_light(PixelBlock &pixels, const Colour &colour, const Params 
     if (colour.gamut && leaves_gamut(pixels))
         each_pixel(pixels, [&](Pixel &pixel) { bring_into_gamut(pixel, p); });
     if (colour.tone)
-        each_pixel(pixels, [&](Pixel &pixel) {
-            const float brightest = max(max(pixel.c[0], pixel.c[1]), max(pixel.c[2], p.light.tone_floor));
-            multiply(pixel, evaluate(p.light.tone_gain, brightest));
-        });
+        apply_tone_gain(pixels, colour, p.light);
     if (colour.to_hlg)
         each_pixel(pixels, [&](Pixel &pixel) {
             pixel = {{max(pixel.c[0], 0.0F), max(pixel.c[1], 0.0F), max(pixel.c[2], 0.0F), pixel.c[3]}};
             multiply(pixel, evaluate(p.light.scene_gain, bt2020_luminance(pixel)));
         });
-    if (colour.coarse)
+    if (colour.shared_lines)
+        each_pixel(pixels, [&](Pixel &pixel) {
+            apply(pixel, [](float x) { return evaluate_shared_lines(shared_encoding_word, encoding_line_bits, x); });
+        });
+    else if (colour.coarse)
         each_pixel(pixels,
                    [&](Pixel &pixel) { apply(pixel, [&](float x) { return evaluate_coarse(p.light.encode, x); }); });
     else if (colour.to_extended)

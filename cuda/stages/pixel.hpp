@@ -98,6 +98,18 @@ DEVICE float bt2020_luminance(const Pixel &pixel)
     return dot(weights, pixel);
 }
 
+// The largest channel, or a positive `floor` if that is larger. Positive floats are in the order of their bits.
+DEVICE float largest_from(const Pixel &pixel, float floor)
+{
+    return max(largest_by_bits<true>(pixel.c[0], pixel.c[1], pixel.c[2]), floor);
+}
+
+// The lowest channel, or 0 if that is lower. As unsigned bits, the lowest negative float is the largest.
+DEVICE float lowest_from_zero(const Pixel &pixel)
+{
+    return min(largest_by_bits<false>(pixel.c[0], pixel.c[1], pixel.c[2]), 0.0F);
+}
+
 DEVICE void multiply(Pixel &pixel, float gain)
 {
     UNROLL

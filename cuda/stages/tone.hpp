@@ -32,7 +32,7 @@ DEVICE void follow_scene(Pixel &pixel, const Tone &tone, const SceneCurve &curve
     constexpr float toe = 0.05F, shoulder = 0.3F;
     const float weights[3] = {0.2F, 0.65F, 0.15F};
     // Only negative light can make the weighted sum as small as this part of the largest channel.
-    const float intensity = max(dot(weights, pixel), max(largest_of(pixel) * 0x1p-4F, least_light));
+    const float intensity = max(dot(weights, pixel), largest_from(pixel, least_light * 0x1p4F) * 0x1p-4F);
     const float past = min(evaluate(tone.to_signal, intensity), curve.peak) - curve.knee;
     const float bend = past < 0 ? curve.below : fma(past, curve.above[1], curve.above[0]);
     const float mapped = evaluate_unscaled(tone.to_light, fma(past, fma(past, bend, curve.slope), curve.level));
@@ -45,7 +45,7 @@ DEVICE void follow_scene(Pixel &pixel, const Tone &tone, const SceneCurve &curve
     });
 
     // A channel that nears white dims the whole colour, along a hyperbola.
-    const float largest = max(largest_of(pixel), 1.0F);
+    const float largest = largest_from(pixel, 1);
     const float room = max(fma(mapped, -shoulder, shoulder), least_light);
     const float start = min(1 - room, largest * mapped);
     const float over = largest * mapped - start;
@@ -122,7 +122,7 @@ DEVICE float compress_distance(float distance, float threshold, float limit)
 
 DEVICE void compress_gamut(Pixel &pixel)
 {
-    const float largest = max(largest_of(pixel), least_light);
+    const float largest = largest_from(pixel, least_light);
     const float inverse = reciprocal(largest);
     pixel.c[1] = fma(compress_distance(fma(pixel.c[1], -inverse, 1), 0.94050982F, 1.07500828F), -largest, largest);
     pixel.c[2] = fma(compress_distance(fma(pixel.c[2], -inverse, 1), 0.97716080F, 1.08878004F), -largest, largest);

@@ -217,6 +217,20 @@ TEST(kernels, one_that_spills_is_loaded_again_with_more_registers)
     CHECK_EQ(loads("90", "200"), 1);
 }
 
+// A chip with little shared memory reads the tables of lines where they are, and an H100 copies them there.
+TEST(kernels, tone_mapping_gives_the_same_bytes_with_less_shared_memory)
+{
+    needs_emulator();
+    const pixfuse::Context small = context_for("86");
+    for (const int width : {272, 136})
+        for (const bool moves : {false, true}) {
+            Config config = hdr_to_sdr(make({"p010", "p010"}, 272, 76, width, 76), PIXFUSE_TONEMAP_BT2390, 1000);
+            config.crop_moves = moves;
+            const Picture src(config.src);
+            check_same(convert(config, src, small.get()), convert(config, src), show(config));
+        }
+}
+
 // With few multiprocessors, a small picture gets the tall tiles that a large one gets on a large chip.
 TEST(kernels, the_multiprocessor_count_changes_tiles_and_not_bytes)
 {

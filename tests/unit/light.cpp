@@ -93,6 +93,31 @@ TEST(light, every_tone_curve)
     verify_all(configs, 8);
 }
 
+// The gain's table errs most in the highlights, and must reach the brightest colour that PQ has, whatever the peak.
+TEST(light, highlights_of_every_brightness)
+{
+    for (const pixfuse_tonemap curve : {PIXFUSE_TONEMAP_BT2390, PIXFUSE_TONEMAP_MOBIUS, PIXFUSE_TONEMAP_CLIP})
+        for (const double peak : {210, 300, 1000, 10000})
+            for (const char *format : {"gbrp", "gbrp10"}) {
+                const Config config = hdr_to_sdr(make({"gbrp16", format}, 2048, 8), curve, peak);
+                Picture src(config.src);
+                src.paint([](int c, int x, int y) { return 65535 - 20 * x - (c == y % 3 ? 0 : 60 * y * y); });
+                verify(config, src);
+            }
+}
+
+TEST(light, dither_leaves_light_past_the_peak_white)
+{
+    for (const pixfuse_tonemap curve : curves) {
+        Config config = hdr_to_sdr(make({"gbrp16", "yuv444p10"}, 2048, 8), curve, 1000);
+        config.dither = PIXFUSE_DITHER_ORDERED;
+        Picture src(config.src);
+        src.paint([](int, int x, int) { return 65535 - 7 * x; }); // down to 1,340 nits
+        const Picture dst = convert(config, src);
+        dst.each([&](int c, int x, int y) { check_equal(dst.get(c, x, y), c ? 512 : 940, show(config)); });
+    }
+}
+
 // Gamma magnifies the least error in the darkest signals, which noise seldom has in all three channels.
 TEST(light, the_darkest_hdr_greys)
 {
