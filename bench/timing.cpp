@@ -8,10 +8,10 @@ using namespace lavfi;
 
 bool Settings::wants(const std::string &group, const std::string &name) const
 {
+    const std::string path = group + "/" + name;
     bool wanted = chosen.empty();
     for (const std::string &word : chosen)
-        if (word == group ||
-            (word.find_first_of("@:") != std::string::npos && (group + "/" + name).find(word) != std::string::npos)) {
+        if (word == group || (word.find_first_of("@:") != std::string::npos && path.find(word) != std::string::npos)) {
             matched.insert(word);
             wanted = true;
         }

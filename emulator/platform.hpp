@@ -241,8 +241,8 @@ inline float max(float a, float b) { return a > b || std::isnan(b) || (a == b &&
 template <bool Signed>
 float largest_by_bits(float a, float b, float c)
 {
-    return std::ranges::max({a, b, c}, {},
-                            [](float x) { return std::bit_cast<std::conditional_t<Signed, int, u32>>(x); });
+    using Bits = std::conditional_t<Signed, int, u32>;
+    return std::bit_cast<float>(std::max({std::bit_cast<Bits>(a), std::bit_cast<Bits>(b), std::bit_cast<Bits>(c)}));
 }
 
 inline float multiply_up(float a, float b)
